@@ -73,7 +73,7 @@ func (c *cluster) initialize(ctx context.Context, dir *home.Dir) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(stagingPath)
+	defer func() { _ = os.RemoveAll(stagingPath) }() // A leftover is harmless.
 	passwordPath := filepath.Join(stagingPath, "password")
 	if err := os.WriteFile(passwordPath, []byte(c.password), 0o600); err != nil {
 		return err

@@ -1,0 +1,70 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - misspell
+    - unconvert
+
+  settings:
+    depguard:
+      # A service imports itself but no other. A new service needs an entry.
+      rules:
+        booking:
+          list-mode: lax
+          files: ["**/services/booking/**"]
+          allow: [github.com/pavane-saga/pavane/services/booking]
+          deny: &other-services
+            - pkg: github.com/pavane-saga/pavane/services/
+              desc: services talk to each other only through events
+        fraud:
+          list-mode: lax
+          files: ["**/services/fraud/**"]
+          allow: [github.com/pavane-saga/pavane/services/fraud]
+          deny: *other-services
+        inventory:
+          list-mode: lax
+          files: ["**/services/inventory/**"]
+          allow: [github.com/pavane-saga/pavane/services/inventory]
+          deny: *other-services
+        ledger:
+          list-mode: lax
+          files: ["**/services/ledger/**"]
+          allow: [github.com/pavane-saga/pavane/services/ledger]
+          deny: *other-services
+        notification:
+          list-mode: lax
+          files: ["**/services/notification/**"]
+          allow: [github.com/pavane-saga/pavane/services/notification]
+          deny: *other-services
+        payment:
+          list-mode: lax
+          files: ["**/services/payment/**"]
+          allow: [github.com/pavane-saga/pavane/services/payment]
+          deny: *other-services
+        promo:
+          list-mode: lax
+          files: ["**/services/promo/**"]
+          allow: [github.com/pavane-saga/pavane/services/promo]
+          deny: *other-services
+        tracker:
+          list-mode: lax
+          files: ["**/services/tracker/**"]
+          allow: [github.com/pavane-saga/pavane/services/tracker]
+          deny: *other-services
+
+  exclusions:
+    rules:
+      - linters: [errcheck]
+        text: 'Error return value of `(.*\.Close|fmt\.Fprint.*)` is not checked'
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
