@@ -38,9 +38,8 @@
 //     event whose API version is from another release train than the library's.
 //
 // Authorizing:
-//   - Confirming needs return_url, unless payment_method_types is given,
-//     automatic_payment_methods[allow_redirects] is never, or the customer is
-//     off session (reported).
+//   - Confirming needs return_url, unless payment_method_types is given or
+//     automatic_payment_methods[allow_redirects] is never (reported).
 //   - A decline is a 402 card_error that carries the intent, which is left in
 //     requires_payment_method. So is an intent whose 3-D Secure challenge failed;
 //     last_payment_error says why.

@@ -102,7 +102,7 @@ func (g *Gateway) confirm(p *payment, how confirmation, expand bool) outcome {
 	switch {
 	case p.Card == "":
 		return refuse(invalid(stripe.ErrorCodePaymentIntentUnexpectedState, "", "You cannot confirm this PaymentIntent because it is missing a payment method."))
-	case p.MayRedirect && how.returnURL == "" && !how.offSession:
+	case p.MayRedirect && how.returnURL == "":
 		return refuse(invalid("", "return_url", "This PaymentIntent accepts payment methods that redirect, so you must provide a return_url, "+
 			"or set automatic_payment_methods[allow_redirects] to never."))
 	case p.Card == CardDeclined:
