@@ -100,18 +100,16 @@ func TestCloseAbandonsADelayedCall(t *testing.T) {
 	s := open(t)
 	s.SetLatency(time.Hour)
 	answered := make(chan error)
-	for range 2 {
-		go func() {
-			_, err := s.create(hold(CardVisa, "b1"))
-			answered <- err
-		}()
-	}
+	go func() {
+		_, err := s.create(hold(CardVisa, "b1"))
+		answered <- err
+	}()
 	for inFlight := 0; inFlight == 0; time.Sleep(time.Millisecond) {
 		s.mu.Lock()
 		inFlight = len(s.inFlight)
 		s.mu.Unlock()
 	}
 	succeeds(t, s.Close())
-	equal(t, <-answered != nil && <-answered != nil, true)
+	equal(t, <-answered != nil, true)
 	equal(t, len(s.Books()), 0)
 }

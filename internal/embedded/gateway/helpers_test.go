@@ -106,11 +106,11 @@ func equal[T comparable](t testing.TB, got, want T) {
 	}
 }
 
-func refused(t testing.TB, err error, status int, code stripe.ErrorCode) *stripe.Error {
+func refused(t testing.TB, err error, status int, code stripe.ErrorCode) stripe.Error {
 	t.Helper()
 	refusal, ok := errors.AsType[*stripe.Error](err)
 	if !ok || refusal.HTTPStatusCode != status || refusal.Code != code {
 		t.Fatalf("got %v, want a %d with the code %q", err, status, code)
 	}
-	return refusal
+	return *refusal
 }

@@ -158,11 +158,11 @@ func TestCreateAccepts(t *testing.T) {
 func TestChallengePage(t *testing.T) {
 	s := open(t)
 	browser := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	press := func(page, result string) *http.Response {
+	press := func(page, result string) (status int, location string) {
 		response, err := browser.PostForm(page, url.Values{"result": {result}})
 		succeeds(t, err)
 		succeeds(t, response.Body.Close())
-		return response
+		return response.StatusCode, response.Header.Get("Location")
 	}
 	for result, status := range map[string]stripe.PaymentIntentStatus{"complete": "requires_capture", "fail": "requires_payment_method"} {
 		params := hold(CardThreeDSecure, result)
@@ -180,11 +180,13 @@ func TestChallengePage(t *testing.T) {
 		succeeds(t, response.Body.Close())
 		equal(t, strings.Contains(string(html), `value="`+result+`"`), true)
 
-		equal(t, press(page, "maybe").StatusCode, http.StatusBadRequest)
-		equal(t, press(page, result).Header.Get("Location"),
-			"shop://done?order=7&payment_intent="+intent.ID+"&payment_intent_client_secret="+intent.ClientSecret)
+		unclear, _ := press(page, "maybe")
+		equal(t, unclear, http.StatusBadRequest)
+		_, location := press(page, result)
+		equal(t, location, "shop://done?order=7&payment_intent="+intent.ID+"&payment_intent_client_secret="+intent.ClientSecret)
 		equal(t, s.retrieve(intent.ID).Status, status)
-		equal(t, press(page, "complete").StatusCode, http.StatusConflict)
+		repeated, _ := press(page, "complete")
+		equal(t, repeated, http.StatusConflict)
 	}
 }
 
