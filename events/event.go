@@ -1,0 +1,96 @@
+// Package events holds the Go type of every Pavane event, and the codec that puts events on a topic.
+package events
+
+//go:generate go run ../tools/genevents ../schemas types_gen.go
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/twmb/avro"
+)
+
+// Event is a pointer to a struct that embeds Header. Type must work on a nil pointer.
+type Event interface {
+	Head() *Header
+	Type() *Type
+}
+
+// Header is the start of every event. When a rule emits an event, the runtime fills in all but BookingID.
+type Header struct {
+	EventID    uuid.UUID `avro:"eventId" json:"eventId"`
+	OccurredAt time.Time `avro:"occurredAt" json:"occurredAt"`
+	BookingID  uuid.UUID `avro:"bookingId" json:"bookingId"`
+	// Source is nil unless the event was read from a topic.
+	Source *Source `avro:"-" json:"-"`
+}
+
+// Head implements Event.
+func (h *Header) Head() *Header { return h }
+
+// Source is what a record says about its event.
+type Source struct {
+	Schema      SchemaRef
+	Avro        []byte    // the event as it was written, without the prefix
+	CausedBy    uuid.UUID // the event that its producer was answering, or zero
+	Traceparent string
+}
+
+// Facts is what is known about a booking so far. Every event but CancellationRequested carries it.
+type Facts struct {
+	Header
+	Request
+	Progress
+}
+
+// Known implements Carrier.
+func (f *Facts) Known() *Facts { return f }
+
+// Why implements Undo.
+func (c Cause) Why() Cause { return c }
+
+// Carrier is an event that carries the request.
+type Carrier interface {
+	Event
+	Known() *Facts
+}
+
+// Undo is an event that tells why its booking does not go on.
+type Undo interface {
+	Carrier
+	Why() Cause
+}
+
+// Type describes one kind of event.
+type Type struct {
+	Name   string // such as BookingRequested
+	Schema string // Avro, as JSON
+	New    func() Event
+
+	parse func() (*avro.Schema, error)
+}
+
+// Define ties the struct E to its Avro schema. The event and its topic take their name from E.
+func Define[E any](schema string) *Type {
+	return &Type{
+		Name:   reflect.TypeFor[E]().Name(),
+		Schema: schema,
+		// A constraint in place of this assertion would make "var t = Define[E]" depend on E's Type method.
+		New:   func() Event { return any(new(E)).(Event) },
+		parse: sync.OnceValues(func() (*avro.Schema, error) { return avro.Parse(schema) }),
+	}
+}
+
+var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+
+// Topic returns the event's topic: the prefix, then its name in kebab case.
+func (t *Type) Topic(prefix string) string {
+	return prefix + strings.ToLower(wordStart.ReplaceAllString(t.Name, "$1-$2"))
+}
+
+// Subject returns the name under which the registry keeps the event's schemas.
+func (t *Type) Subject(prefix string) string { return t.Topic(prefix) + "-value" }

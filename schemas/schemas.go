@@ -1,0 +1,16 @@
+// Package schemas holds the Avro schema of every event. They are the source of the Go types in package events.
+package schemas
+
+import "embed"
+
+//go:embed *.avsc
+var files embed.FS
+
+// Text returns the schema in the named file, such as "booking-requested.avsc". It panics if there is none.
+func Text(file string) string {
+	text, err := files.ReadFile(file)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
