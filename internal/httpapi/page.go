@@ -1,0 +1,89 @@
+package httpapi
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// Page is one part of a list.
+type Page[T any] struct {
+	Items      []T     `json:"items" nullable:"false"`
+	NextCursor *string `json:"nextCursor" doc:"Pass it as cursor for the next page. It is null on the last."`
+}
+
+// PageQuery is embedded in the input of a route that lists.
+type PageQuery struct {
+	Cursor string `query:"cursor" maxLength:"4000"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+// Where collects the conditions of a query and their arguments.
+type Where struct {
+	conditions []string
+	args       []any
+}
+
+// Add adds a condition with one ? for each argument.
+func (w *Where) Add(condition string, args ...any) {
+	for _, arg := range args {
+		w.args = append(w.args, arg)
+		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(w.args)), 1)
+	}
+	w.conditions = append(w.conditions, condition)
+}
+
+// AddIfSet adds the condition unless its argument is a zero value, as an absent filter is.
+func (w *Where) AddIfSet(condition string, arg any) {
+	if !reflect.ValueOf(arg).IsZero() {
+		w.Add(condition, arg)
+	}
+}
+
+// List reads one page by key, so that a late page costs no more than the first.
+//
+// keyOf gives an item's place in the order. after is the condition for what follows such a place,
+// with a ? for it, or one for each field if it is a struct other than a time. read is given the SQL from WHERE on.
+func List[T, K any](q PageQuery, where *Where, after, order string, keyOf func(T) K, read func(rest string, args ...any) ([]T, error)) (Page[T], error) {
+	if q.Cursor != "" {
+		var key K
+		text, err := base64.RawURLEncoding.DecodeString(q.Cursor)
+		if err != nil || json.Unmarshal(text, &key) != nil || checkInput(&key) != nil {
+			return Page[T]{}, Invalid("query.cursor", "is not a nextCursor of this list")
+		}
+		args := []any{key}
+		if strings.Count(after, "?") > 1 {
+			args = nil
+			for _, field := range reflect.ValueOf(key).Fields() {
+				args = append(args, field.Interface())
+			}
+		}
+		where.Add(after, args...)
+	}
+	rest := " ORDER BY " + order + " LIMIT " + strconv.Itoa(q.Limit+1)
+	if where.conditions != nil {
+		rest = "WHERE " + strings.Join(where.conditions, " AND ") + rest
+	}
+	items, err := read(rest, where.args...)
+	if err != nil || len(items) <= q.Limit {
+		return Page[T]{Items: items}, err
+	}
+	text, err := json.Marshal(keyOf(items[q.Limit-1]))
+	return Page[T]{items[:q.Limit], new(base64.RawURLEncoding.EncodeToString(text))}, err
+}
+
+// ListAll is List with no filter, in the order of one column.
+func ListAll[T, K any](q PageQuery, column string, keyOf func(T) K, read func(rest string, args ...any) ([]T, error)) (Page[T], error) {
+	return List(q, &Where{}, column+" > ?", column, keyOf, read)
+}
+
+// MapPage turns a page of rows into a page of what the API shows.
+func MapPage[T, V any](page Page[T], view func(*T) V) Page[V] {
+	views := make([]V, len(page.Items))
+	for i := range page.Items {
+		views[i] = view(&page.Items[i])
+	}
+	return Page[V]{views, page.NextCursor}
+}

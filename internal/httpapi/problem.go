@@ -1,0 +1,172 @@
+package httpapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/pavane-saga/pavane/events"
+)
+
+// Problem is an RFC 9457 error answer.
+type Problem struct {
+	Title     string       `json:"title"`
+	Status    int          `json:"status"`
+	Code      string       `json:"code" doc:"What programs should test, such as SOLD_OUT."`
+	Detail    string       `json:"detail"`
+	BookingID *uuid.UUID   `json:"bookingId,omitempty"`
+	Errors    []FieldError `json:"errors,omitempty"`
+}
+
+// FieldError says what is wrong with one part of a request.
+type FieldError struct {
+	Location string `json:"location" example:"body.quantity"`
+	Message  string `json:"message"`
+}
+
+func (p *Problem) Error() string { return p.Code + ": " + p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+// NewProblem returns a problem with the given code.
+func NewProblem(status int, code, detail string) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}
+
+// Invalid refuses one part of a request, such as "body.currency".
+func Invalid(location, format string, args ...any) *Problem {
+	message := fmt.Sprintf(format, args...)
+	problem := NewProblem(http.StatusUnprocessableEntity, events.InvalidRequest, location+": "+message)
+	problem.Errors = []FieldError{{location, message}}
+	return problem
+}
+
+// Refused is the problem for a rule's refusal.
+func Refused(cause events.Cause) *Problem {
+	return NewProblem(statusOf(cause.Reason), cause.Reason, cause.Detail)
+}
+
+// IdempotencyKeyReused is the reason for refusing another request under a key that was used before.
+const IdempotencyKeyReused = "IDEMPOTENCY_KEY_REUSED"
+
+// RateLimited is the reason for refusing a user who calls too often.
+const RateLimited = "RATE_LIMITED"
+
+func statusOf(reason string) int {
+	switch reason {
+	case events.InsufficientFunds, events.PaymentDeclined:
+		return http.StatusPaymentRequired
+	case events.FraudBlocked:
+		return http.StatusForbidden
+	case events.InvalidRequest, IdempotencyKeyReused, events.CouponNotFound, events.CouponNotApplicable,
+		events.PolicyNotFound, events.PolicyNotActive:
+		return http.StatusUnprocessableEntity
+	case RateLimited:
+		return http.StatusTooManyRequests
+	}
+	if strings.HasSuffix(reason, "_NOT_FOUND") {
+		return http.StatusNotFound
+	}
+	return http.StatusConflict
+}
+
+// IfMissing turns pgx.ErrNoRows into a 404 with a code such as SLOT_NOT_FOUND.
+func IfMissing(err error, code string) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		thing := strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(code, "_NOT_FOUND"), "_", " "))
+		return NewProblem(http.StatusNotFound, code, "there is no such "+thing)
+	}
+	return err
+}
+
+// IfViolates turns a breach of the named constraint into a 409.
+func IfViolates(err error, constraint, code, detail string) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == constraint {
+		return NewProblem(http.StatusConflict, code, detail)
+	}
+	return err
+}
+
+// asProblem keeps the inside of an unexpected error in the log.
+func asProblem(ctx context.Context, route string, err error) error {
+	if _, ok := errors.AsType[*Problem](err); ok {
+		return err
+	}
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		slog.Error("a call failed", "route", route, "error", err)
+	}
+	if ctx.Err() != nil || isOutage(err) {
+		problem := NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", "the service cannot answer now; the call may still take effect")
+		return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {"1"}})
+	}
+	return NewProblem(http.StatusInternalServerError, "INTERNAL", "the service failed; its log has the cause")
+}
+
+func isOutage(err error) bool {
+	const lostConnection, rolledBack, exhausted, interrupted, notMigratedYet = "08", "40", "53", "57", "42P01"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code == notMigratedYet || slices.Contains([]string{lostConnection, rolledBack, exhausted, interrupted}, refusal.Code[:2])
+	}
+	_, unreachable := errors.AsType[net.Error](err)
+	return unreachable || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+}
+
+func init() { huma.NewError = frameworkProblem }
+
+// frameworkProblem is for what huma refuses before a route is called.
+func frameworkProblem(status int, message string, causes ...error) huma.StatusError {
+	const mostShown = 10
+	code := strings.ToUpper(strings.ReplaceAll(http.StatusText(status), " ", "_"))
+	switch status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		code = events.InvalidRequest
+	case http.StatusRequestEntityTooLarge:
+		code, message = "BODY_TOO_LARGE", "a body may be at most 1 MiB"
+	}
+	problem := NewProblem(status, code, message)
+	var details []string
+	for _, cause := range causes[:min(len(causes), mostShown)] {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			field := FieldError{events.Clip(detail.Location), events.Clip(detail.Message)}
+			problem.Errors, details = append(problem.Errors, field), append(details, field.Location+": "+field.Message)
+		}
+	}
+	if details != nil {
+		problem.Detail = strings.Join(details, "; ")
+	}
+	return problem
+}
+
+// noRoute answers 405 if the path takes other methods, and else 404.
+func noRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
+	problem := NewProblem(http.StatusNotFound, "ROUTE_NOT_FOUND", "no service in this process serves that path")
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPut, http.MethodPost, http.MethodDelete} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != r.Pattern {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed != nil {
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		problem = NewProblem(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "that path takes "+strings.Join(allowed, ", "))
+	}
+	w.Header().Set("Content-Type", problem.ContentType(""))
+	w.WriteHeader(problem.Status)
+	_ = json.NewEncoder(w).Encode(problem)
+}

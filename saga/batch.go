@@ -1,0 +1,230 @@
+package saga
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/backoff"
+)
+
+const (
+	maxBatch     = 2000
+	batchTimeout = 30 * time.Second
+	// A race for a new key is settled by one reload. A conflict that outlasts this many lies in the data.
+	maxConflicts = 8
+)
+
+// input is a message on its way to a batch. It has either a record or a caller.
+type input struct {
+	message Message
+	record  *kgo.Record
+	caller  *caller
+}
+
+type caller struct {
+	ctx  context.Context
+	done chan error
+}
+
+// Call runs commands through their rules, in whichever batch comes next, and returns once they are committed.
+// After an error a command may or may not have taken effect, and its fields must not be read.
+func (rt *Runtime) Call(ctx context.Context, commands ...Message) error {
+	c := &caller{ctx, make(chan error, len(commands))}
+	for _, command := range commands {
+		select {
+		case rt.calls <- input{message: command, caller: c}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	var failed error
+	for range commands {
+		select {
+		case err := <-c.done:
+			failed = errors.Join(failed, err)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return failed
+}
+
+// runBatches takes whatever is waiting, commits it, and only then lets its offsets be committed.
+func (rt *Runtime) runBatches(ctx context.Context) error {
+	for {
+		var batch []input
+		var polls []*poll
+		select {
+		case <-ctx.Done():
+			return nil
+		case call := <-rt.calls:
+			batch = append(batch, call)
+		case p := <-rt.polls:
+			batch, polls = append(batch, p.inputs...), append(polls, p)
+		}
+		for waiting := len(rt.calls); waiting > 0; waiting-- {
+			batch = append(batch, <-rt.calls)
+		}
+		for len(rt.polls) > 0 && len(batch) < maxBatch {
+			p := <-rt.polls
+			batch, polls = append(batch, p.inputs...), append(polls, p)
+		}
+		if rt.process(ctx, batch) != nil {
+			return nil // stopping: what was not marked is read again
+		}
+		for _, p := range polls {
+			rt.finish(p)
+		}
+	}
+}
+
+// process commits every input or sets it aside. It fails only if ctx ends first.
+func (rt *Runtime) process(ctx context.Context, batch []input) error {
+	var refusal error
+	err := backoff.Retry(ctx, rt.Log, "commit a batch", func() error {
+		batch = slices.DeleteFunc(batch, func(in input) bool { return in.caller != nil && in.caller.ctx.Err() != nil })
+		err := rt.commitDespiteRaces(ctx, batch)
+		if liesInTheData(err) {
+			refusal = err
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if refusal != nil && len(batch) > 1 {
+		half := len(batch) / 2
+		return errors.Join(rt.process(ctx, batch[:half]), rt.process(ctx, batch[half:]))
+	}
+	for _, in := range batch {
+		if in.caller != nil {
+			in.caller.done <- refusal
+		} else if refusal != nil {
+			return rt.park(ctx, newDeadLetter(in.record, in.message, refusal))
+		}
+	}
+	return nil
+}
+
+func (rt *Runtime) commitDespiteRaces(ctx context.Context, batch []input) error {
+	for conflicts := 0; ; conflicts++ {
+		err := rt.commit(ctx, batch)
+		if !isRace(err) || conflicts == maxConflicts {
+			return err
+		}
+		time.Sleep(rand.N(time.Duration(conflicts)*time.Millisecond + 1))
+	}
+}
+
+// commit is one attempt at a batch: one transaction, and then publishing.
+func (rt *Runtime) commit(ctx context.Context, batch []input) (err error) {
+	if len(batch) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout) // a shutdown lets it finish
+	defer cancel()
+	conn, err := rt.batchDB.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	tx := begin(ctx, conn, rt.jobs)
+	defer tx.end()
+	defer func() {
+		if cause := recover(); cause != nil {
+			rt.Log.Error("a rule panicked", "panic", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("%w: %v", errRule, cause)
+		}
+	}()
+
+	messages := make([]Message, len(batch))
+	for i, in := range batch {
+		messages[i] = in.message
+	}
+	isFirst := rt.markProcessed(tx, messages)
+	apply := rt.service.load(tx, messages)
+	if tx.Fetch(); tx.err != nil {
+		return tx.err
+	}
+
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	var outgoing []outboxRow
+	for _, m := range messages {
+		if !isFirst(m) {
+			continue
+		}
+		for _, e := range apply(m, now) {
+			row, err := rt.newOutboxRow(e, m, now)
+			if err != nil {
+				return fmt.Errorf("%w: %w", errRule, err)
+			}
+			outgoing = append(outgoing, row)
+		}
+	}
+	outbox.Append(tx, &outgoing)
+	if err := tx.commit(); err != nil {
+		return err
+	}
+	rt.publish(outgoing)
+	return nil
+}
+
+// markProcessed records the batch's event ids. After the next Fetch, the function
+// that it returns is true for commands, and once for each event that was not seen before.
+func (rt *Runtime) markProcessed(tx *Tx, messages []Message) func(Message) bool {
+	var ids []uuid.UUID
+	for _, m := range messages {
+		if _, ok := m.(events.Event); ok && !rt.service.observer {
+			ids = append(ids, m.Head().EventID)
+		}
+	}
+	if ids == nil {
+		return func(Message) bool { return true }
+	}
+	slices.SortFunc(ids, compareIDs)
+	unseen := make(map[uuid.UUID]bool, len(ids))
+	tx.Queue(`INSERT INTO processed_events (event_id) SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING RETURNING event_id`, ids).
+		Query(func(rows pgx.Rows) error {
+			var id uuid.UUID
+			_, err := pgx.ForEachRow(rows, []any{&id}, func() error { unseen[id] = true; return nil })
+			return err
+		})
+	return func(m Message) bool {
+		if _, ok := m.(events.Event); !ok {
+			return true
+		}
+		first := unseen[m.Head().EventID]
+		delete(unseen, m.Head().EventID)
+		return first
+	}
+}
+
+var errRule = errors.New("the rule failed")
+
+// isRace reports a clash with another replica, which running the batch again resolves.
+func isRace(err error) bool {
+	const uniqueViolation, deadlock = "23505", "40P01"
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (refusal.Code == uniqueViolation || refusal.Code == deadlock)
+}
+
+// liesInTheData tells a bad message from an outage. Whatever is not known to be the message's fault is an outage.
+func liesInTheData(err error) bool {
+	const badValue, brokenConstraint, pastALimit = "22", "23", "54"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return slices.Contains([]string{badValue, brokenConstraint, pastALimit}, refusal.Code[:2])
+	}
+	_, unscannable := errors.AsType[pgx.ScanArgError](err)
+	return unscannable || errors.Is(err, errRule)
+}

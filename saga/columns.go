@@ -1,0 +1,156 @@
+package saga
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// column ties a struct field to a table's column.
+type column struct {
+	name    string
+	path    []int // of the field
+	goType  reflect.Type
+	sqlType string
+	auto    bool // the database fills it in
+}
+
+type columns []column
+
+var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+
+func columnsOf(row reflect.Type) (all columns) {
+	for _, field := range reflect.VisibleFields(row) {
+		name, option, _ := strings.Cut(field.Tag.Get("db"), ",")
+		if field.Anonymous || !field.IsExported() || name == "-" {
+			continue
+		}
+		name = cmp.Or(name, strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2")))
+		all = append(all, column{name, field.Index, field.Type, sqlType(field.Type), option == "auto"})
+	}
+	return all
+}
+
+func sqlType(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	switch t {
+	case reflect.TypeFor[uuid.UUID]():
+		return "uuid"
+	case reflect.TypeFor[time.Time]():
+		return "timestamptz"
+	case reflect.TypeFor[[]byte]():
+		return "bytea"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "boolean"
+	case reflect.Int, reflect.Int16, reflect.Int32, reflect.Int64:
+		return "bigint"
+	}
+	return "jsonb"
+}
+
+func (cs columns) where(keep func(column) bool) columns {
+	return slices.DeleteFunc(slices.Clone(cs), func(c column) bool { return !keep(c) })
+}
+
+// list writes pattern once for each column, with the column's name in place of each #.
+func (cs columns) list(pattern, separator string) string {
+	parts := make([]string, len(cs))
+	for i, c := range cs {
+		parts[i] = strings.ReplaceAll(pattern, "#", `"`+c.name+`"`)
+	}
+	return strings.Join(parts, separator)
+}
+
+func (cs columns) names() string { return cs.list("#", ", ") }
+
+// parameters names one array parameter for each column, from $1.
+func (cs columns) parameters() string {
+	parts := make([]string, len(cs))
+	for i, c := range cs {
+		parts[i] = fmt.Sprintf("$%d::%s[]", i+1, c.sqlType)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// arrays turns a slice of rows into one slice for each column.
+func (cs columns) arrays(rows reflect.Value) []any {
+	arrays := make([]any, len(cs))
+	for i, c := range cs {
+		if c.sqlType == "jsonb" {
+			arrays[i] = c.documents(rows)
+			continue
+		}
+		array := reflect.MakeSlice(reflect.SliceOf(c.goType), rows.Len(), rows.Len())
+		for r := range rows.Len() {
+			array.Index(r).Set(rows.Index(r).FieldByIndex(c.path))
+		}
+		arrays[i] = array.Interface()
+	}
+	return arrays
+}
+
+// documents gives NULL for a nil pointer and for an empty slice or map.
+func (c column) documents(rows reflect.Value) [][]byte {
+	documents := make([][]byte, rows.Len())
+	for r := range documents {
+		field := rows.Index(r).FieldByIndex(c.path)
+		if kind := field.Kind(); kind == reflect.Pointer && field.IsNil() || (kind == reflect.Slice || kind == reflect.Map) && field.Len() == 0 {
+			continue
+		}
+		var err error
+		if documents[r], err = json.Marshal(field.Interface()); err != nil {
+			panic(fmt.Sprintf("column %s: %v", c.name, err))
+		}
+	}
+	return documents
+}
+
+// targets returns a pointer to each of row's fields, for Scan.
+func (cs columns) targets(row reflect.Value) []any {
+	targets := make([]any, len(cs))
+	for i, c := range cs {
+		targets[i] = row.FieldByIndex(c.path).Addr().Interface()
+	}
+	return targets
+}
+
+func (c column) differs(before, after reflect.Value) bool {
+	a, b := before.FieldByIndex(c.path), after.FieldByIndex(c.path)
+	if c.goType.Comparable() {
+		return !a.Equal(b)
+	}
+	return a.Len()+b.Len() > 0 && !reflect.DeepEqual(a.Interface(), b.Interface())
+}
+
+// compareKeys gives every replica the same order to take locks in.
+func compareKeys[K comparable](a, b K) int {
+	switch a := any(a).(type) {
+	case uuid.UUID:
+		return compareIDs(a, any(b).(uuid.UUID))
+	case string:
+		return strings.Compare(a, any(b).(string))
+	}
+	first, second := reflect.ValueOf(a), reflect.ValueOf(b)
+	for i := range first.NumField() {
+		if order := strings.Compare(first.Field(i).String(), second.Field(i).String()); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func compareIDs(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }

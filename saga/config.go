@@ -1,0 +1,29 @@
+package saga
+
+import (
+	"errors"
+	"time"
+)
+
+// Config is what every service in a process shares. Its tags make each field a flag and an environment variable.
+type Config struct {
+	Bus
+	OperatorKeys   []string      `name:"operator-key" env:"PAVANE_OPERATOR_KEY" placeholder:"KEY" help:"API keys that may do everything."`
+	ClientKeys     []string      `name:"client-key" env:"PAVANE_CLIENT_KEY" placeholder:"KEY" help:"API keys for a storefront's back end."`
+	Migrate        bool          `env:"PAVANE_MIGRATE" default:"true" negatable:"" help:"Apply migrations at start."`
+	Relay          string        `env:"PAVANE_RELAY" enum:"builtin,debezium" default:"builtin" help:"What publishes the outbox: builtin or debezium."`
+	EventRetention time.Duration `env:"PAVANE_PROCESSED_RETENTION" name:"processed-retention" default:"168h" help:"How long processed event ids are remembered."`
+}
+
+// Database says where one service keeps its state.
+type Database struct {
+	URL       string `name:"database-url" env:"DATABASE_URL" placeholder:"URL" help:"The service's PostgreSQL database."`
+	DirectURL string `name:"direct-database-url" env:"DIRECT_DATABASE_URL" placeholder:"URL" help:"The same database without a pooler, for migrations."`
+}
+
+func (c Config) check() error {
+	if c.EventRetention <= 0 {
+		return errors.New("PAVANE_PROCESSED_RETENTION must be positive")
+	}
+	return c.Bus.Check()
+}

@@ -1,0 +1,126 @@
+package saga
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/backoff"
+)
+
+// These bound a service's memory, however long its backlog is.
+const (
+	maxFetchBytes        = 2 << 20
+	maxPartitionBytes    = 256 << 10
+	maxDecompressedBytes = 32 << 20
+	maxQueuedBytes       = 4 << 20 // decoded and waiting for a batch
+	bytesPerRecord       = 512     // beside its value
+)
+
+// poll is one helping of records, decoded while the batch before it commits.
+type poll struct {
+	records []*kgo.Record
+	inputs  []input
+	bytes   int64
+}
+
+func (rt *Runtime) consumerOptions() []kgo.Opt {
+	options := []kgo.Opt{
+		kgo.ConsumerGroup(rt.Config.TopicPrefix + rt.Name),
+		kgo.ConsumeTopics(slices.Collect(maps.Keys(rt.topics))...),
+		// Range splits each topic evenly. The sticky default may give one replica all of the busy ones.
+		kgo.Balancers(kgo.RangeBalancer()),
+		kgo.AutoCommitMarks(),
+		kgo.AutoCommitInterval(time.Second),
+		kgo.SessionTimeout(8 * time.Second),
+		kgo.RebalanceTimeout(10 * time.Second),
+		kgo.HeartbeatInterval(time.Second),
+		kgo.FetchMaxBytes(maxFetchBytes),
+		kgo.FetchMaxPartitionBytes(maxPartitionBytes),
+		kgo.MaxDecompressBatchBytes(maxDecompressedBytes),
+		kgo.FetchMaxWait(time.Second),
+	}
+	if rt.service.observer {
+		options = append(options, kgo.FetchMinBytes(maxFetchBytes/2), kgo.FetchMaxWait(250*time.Millisecond))
+	}
+	return options
+}
+
+// consume feeds runBatches from Kafka until ctx ends.
+func (rt *Runtime) consume(ctx context.Context) error {
+	for {
+		fetches := rt.consumer.PollRecords(ctx, maxBatch)
+		if ctx.Err() != nil {
+			return nil
+		}
+		for _, failure := range fetches.Errors() {
+			rt.fetchFailed(ctx, failure)
+		}
+		if fetches.Empty() {
+			continue
+		}
+		p, err := rt.decode(ctx, fetches.Records())
+		if err != nil || rt.queued.Acquire(ctx, p.bytes) != nil {
+			return nil
+		}
+		select {
+		case rt.polls <- p:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// decode parks the unreadable records and waits out a registry outage. It fails only if ctx ends.
+func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, error) {
+	p := &poll{records: records, inputs: make([]input, 0, len(records))}
+	var unreadable []DeadLetter
+	for _, record := range records {
+		p.bytes = min(p.bytes+int64(len(record.Value))+bytesPerRecord, maxQueuedBytes)
+		err := backoff.Retry(ctx, rt.Log, "decode a record", func() error {
+			e, err := rt.Codec.Decode(ctx, rt.topics[record.Topic], record)
+			if errors.Is(err, events.ErrUnreadable) {
+				unreadable = append(unreadable, newDeadLetter(record, nil, err))
+				return nil
+			}
+			if err == nil {
+				p.inputs = append(p.inputs, input{message: e, record: record})
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p, rt.park(ctx, unreadable...)
+}
+
+// finish lets the poll's offsets be committed, and makes room for another.
+func (rt *Runtime) finish(p *poll) {
+	rt.consumer.MarkCommitRecords(p.records...)
+	rt.queued.Release(p.bytes)
+}
+
+// fetchFailed logs what the client retries by itself. A batch too large to unpack would stop its
+// partition for good, so it is stepped over, and a dead letter says where on the topic it lies.
+func (rt *Runtime) fetchFailed(ctx context.Context, failure kgo.FetchError) {
+	huge, ok := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err)
+	if !ok {
+		rt.Log.Warn("cannot fetch; will retry", "topic", failure.Topic, "error", failure.Err)
+		return
+	}
+	place := &kgo.Record{Topic: huge.Topic, Partition: huge.Partition, Offset: huge.Offset}
+	why := fmt.Errorf("%w: its batch unpacks to over %d MiB: offsets %d to %d are only on the topic",
+		events.ErrUnreadable, maxDecompressedBytes>>20, huge.Offset, huge.NextOffset-1)
+	if rt.park(ctx, newDeadLetter(place, nil, why)) == nil {
+		rt.consumer.SetOffsets(map[string]map[int32]kgo.EpochOffset{
+			huge.Topic: {huge.Partition: {Epoch: huge.Epoch, Offset: huge.NextOffset}},
+		})
+	}
+}

@@ -1,0 +1,71 @@
+package saga
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// openPools returns a pool for routes and timers, and one connection that only batches use.
+// Neither connects until it is needed.
+func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, err error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, nil, errors.New("it is not a PostgreSQL URL") // pgx's message may quote the password
+	}
+	config.AfterConnect = registerTypes
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	batchConfig := config.Copy()
+	batchConfig.MaxConns = 1
+	// Plan each query afresh: a plan cached while a table was small stays a full scan as it fills.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	if shared, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, nil, err
+	}
+	if batches, err = pgxpool.NewWithConfig(ctx, batchConfig); err != nil {
+		shared.Close()
+	}
+	return shared, batches, err
+}
+
+func registerTypes(_ context.Context, conn *pgx.Conn) error {
+	id := &pgtype.Type{Name: "uuid", OID: pgtype.UUIDOID, Codec: uuidCodec{}}
+	types := conn.TypeMap()
+	types.RegisterType(id)
+	types.RegisterType(&pgtype.Type{Name: "_uuid", OID: pgtype.UUIDArrayOID, Codec: &pgtype.ArrayCodec{ElementType: id}})
+	types.RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
+	return nil
+}
+
+// uuidCodec passes uuid.UUID as its 16 bytes. By itself pgx would go through the text form.
+type uuidCodec struct{ pgtype.UUIDCodec }
+
+func (c uuidCodec) PlanEncode(m *pgtype.Map, oid uint32, format int16, value any) pgtype.EncodePlan {
+	if _, ok := value.(uuid.UUID); ok && format == pgtype.BinaryFormatCode {
+		return uuidPlan{}
+	}
+	return c.UUIDCodec.PlanEncode(m, oid, format, value)
+}
+
+func (c uuidCodec) PlanScan(m *pgtype.Map, oid uint32, format int16, target any) pgtype.ScanPlan {
+	if _, ok := target.(*uuid.UUID); ok && format == pgtype.BinaryFormatCode {
+		return uuidPlan{}
+	}
+	return c.UUIDCodec.PlanScan(m, oid, format, target)
+}
+
+type uuidPlan struct{}
+
+func (uuidPlan) Encode(value any, buf []byte) ([]byte, error) {
+	id := value.(uuid.UUID)
+	return append(buf, id[:]...), nil
+}
+
+func (uuidPlan) Scan(src []byte, target any) error { return target.(*uuid.UUID).UnmarshalBinary(src) }

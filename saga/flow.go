@@ -1,0 +1,51 @@
+package saga
+
+import (
+	"slices"
+
+	"github.com/pavane-saga/pavane/events"
+)
+
+// Flow is what a service consumes and emits, as its rules declare it.
+type Flow struct {
+	Service string
+	Steps   []Step
+}
+
+// Step is the outside of one rule.
+type Step struct {
+	Name     string       // of the event or command
+	Consumes *events.Type // nil for a command
+	Emits    []*events.Type
+}
+
+// Flow implements Runnable.
+func (s Service[S]) Flow() Flow {
+	flow := Flow{Service: s.Name}
+	for _, rule := range s.Rules {
+		flow.Steps = append(flow.Steps, rule.step)
+	}
+	return flow
+}
+
+// Consumed lists the events that the service subscribes to.
+func (f Flow) Consumed() (types []*events.Type) {
+	for _, step := range f.Steps {
+		if step.Consumes != nil {
+			types = append(types, step.Consumes)
+		}
+	}
+	return types
+}
+
+// Emitted lists, once each, the events that the service may publish.
+func (f Flow) Emitted() (types []*events.Type) {
+	for _, step := range f.Steps {
+		for _, t := range step.Emits {
+			if !slices.Contains(types, t) {
+				types = append(types, t)
+			}
+		}
+	}
+	return types
+}

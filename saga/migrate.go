@@ -1,0 +1,82 @@
+package saga
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/pavane-saga/pavane/migrations"
+)
+
+var errSharedDatabase = errors.New("each service needs a database of its own")
+
+// Migrate brings a member's database up to date. Replicas may call it at once.
+func Migrate(ctx context.Context, m Member) error {
+	s := m.Service.erase()
+	if err := m.check(); err != nil {
+		return err
+	}
+	pool, locker, err := openPools(ctx, cmp.Or(m.Database.DirectURL, m.Database.URL))
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.URLSetting(), err)
+	}
+	defer pool.Close()
+	defer locker.Close()
+
+	// The lock belongs to a transaction, so it also works through a pooler and cannot be left behind.
+	lock, err := locker.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Rollback(ctx) }()
+	if _, err := lock.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('pavane migrations'))"); err != nil {
+		return err
+	}
+	if err := applySQL(ctx, pool, "runtime_migrations", migrations.For("runtime")); err != nil {
+		return err
+	}
+	if s.usesJobs {
+		jobs, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: quietLog(s.Service)})
+		if err != nil {
+			return err
+		}
+		if _, err := jobs.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+			return err
+		}
+	}
+	if err := claim(ctx, pool, s.Service); err != nil {
+		return err
+	}
+	return applySQL(ctx, pool, "service_migrations", s.migrations)
+}
+
+// claim keeps two services out of one database, where each would take the other's processed_events for its own.
+func claim(ctx context.Context, pool *pgxpool.Pool, service string) error {
+	var owner string
+	err := pool.QueryRow(ctx, `INSERT INTO database_owner (service) VALUES ($1)
+		ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING service`, service).Scan(&owner)
+	if err == nil && owner != service {
+		return fmt.Errorf("%w: this one belongs to %s", errSharedDatabase, owner)
+	}
+	return err
+}
+
+func applySQL(ctx context.Context, pool *pgxpool.Pool, versionTable string, files fs.FS) error {
+	db := stdlib.OpenDBFromPool(pool)
+	defer db.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,132 @@
+// Package saga runs a service of a choreographed saga: it consumes the service's events, applies its
+// rules in one PostgreSQL transaction per batch, and publishes what they emit through an outbox.
+//
+// A rule's changes, its emitted events and the fact that its input was processed commit together
+// or not at all. Events arrive in any order, and may arrive again under a new id.
+package saga
+
+import (
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/events"
+)
+
+// Service declares a service. S is its working set: the rows that one batch touches.
+type Service[S any] struct {
+	// Name names the consumer group and the database setting.
+	Name string
+	// Migrations holds goose SQL files for the service's own tables.
+	Migrations fs.FS
+	// Load locks what the batch touches. What the rules then change in it is saved for them.
+	Load  func(tx *Tx, batch []Message) *S
+	Rules []Rule[S]
+	// Setup, if set, adds routes, timers and job workers. It runs before the database is reached.
+	Setup func(*Runtime) error
+	// UsesJobs gives the database the tables that Work and Tx.Enqueue need.
+	UsesJobs bool
+	// Observer is for a service that no booking waits for and whose own keys drop repeats.
+	// It gets larger batches, a little later, and keeps no processed_events.
+	Observer bool
+}
+
+// Message is a rule's input: an event from a topic, or a command given to Runtime.Call.
+type Message interface{ Head() *events.Header }
+
+// Command is embedded in a struct to make it a Message. A rule answers a command by setting its fields.
+type Command = events.Header
+
+// Rule is one row of a service's table: a message, a decision and what that may emit.
+type Rule[S any] struct {
+	step  Step
+	input reflect.Type
+	apply func(*S, Message, time.Time) []events.Event
+}
+
+// On declares that decide handles messages of type M, and may emit the listed kinds of event.
+// decide must do no I/O and read no clock: it runs again if its transaction does not commit.
+func On[S any, M Message](decide func(s *S, message M, now time.Time) []events.Event, emits ...events.Event) Rule[S] {
+	input := reflect.TypeFor[M]()
+	step := Step{Name: input.Elem().Name()}
+	if e, ok := reflect.Zero(input).Interface().(events.Event); ok {
+		step.Consumes = e.Type()
+	}
+	for _, e := range emits {
+		step.Emits = append(step.Emits, e.Type())
+	}
+	return Rule[S]{step, input, func(s *S, m Message, now time.Time) []events.Event { return decide(s, m.(M), now) }}
+}
+
+// OnEach declares that observe handles every listed type of event, and emits nothing.
+func OnEach[S any](types []*events.Type, observe func(s *S, e events.Event, now time.Time)) (rules []Rule[S]) {
+	apply := func(s *S, m Message, now time.Time) []events.Event {
+		observe(s, m.(events.Event), now)
+		return nil
+	}
+	for _, t := range types {
+		rules = append(rules, Rule[S]{Step{Name: t.Name, Consumes: t}, reflect.TypeOf(t.New()), apply})
+	}
+	return rules
+}
+
+// Emit is how a rule returns events.
+func Emit(emitted ...events.Event) []events.Event { return emitted }
+
+// Apply runs the rule for m on a working set. It panics if there is no such rule,
+// or if the rule emits what it did not declare.
+func (s Service[S]) Apply(state *S, m Message, now time.Time) []events.Event {
+	input := reflect.TypeOf(m)
+	for i := range s.Rules {
+		rule := &s.Rules[i]
+		if rule.input != input {
+			continue
+		}
+		emitted := rule.apply(state, m, now)
+		for _, e := range emitted {
+			if !slices.Contains(rule.step.Emits, e.Type()) {
+				panic(fmt.Sprintf("the rule for %s emitted an undeclared %s", rule.step.Name, e.Type().Name))
+			}
+		}
+		return emitted
+	}
+	panic(fmt.Sprintf("%s has no rule for %s", s.Name, input))
+}
+
+// BookingIDs returns the booking of each message.
+func BookingIDs(batch []Message) []uuid.UUID {
+	ids := make([]uuid.UUID, len(batch))
+	for i, m := range batch {
+		ids[i] = m.Head().BookingID
+	}
+	return ids
+}
+
+// Runnable is a Service of any working set.
+type Runnable interface {
+	Flow() Flow
+	erase() service
+}
+
+// service is a Service without its type parameter.
+type service struct {
+	Flow
+	migrations         fs.FS
+	load               func(*Tx, []Message) applyFunc
+	setup              func(*Runtime) error
+	usesJobs, observer bool
+}
+
+type applyFunc func(Message, time.Time) []events.Event
+
+func (s Service[S]) erase() service {
+	load := func(tx *Tx, batch []Message) applyFunc {
+		state := s.Load(tx, batch)
+		return func(m Message, now time.Time) []events.Event { return s.Apply(state, m, now) }
+	}
+	return service{s.Flow(), s.Migrations, load, s.Setup, s.UsesJobs, s.Observer}
+}
