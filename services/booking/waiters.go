@@ -1,0 +1,114 @@
+package booking
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/internal/backoff"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+const (
+	shortestPoll = 20 * time.Millisecond
+	longestPoll  = 250 * time.Millisecond
+)
+
+// waiters are the calls that wait for an outcome. This replica's commits wake them at once.
+// Another replica's commits are found by one query for all of them.
+type waiters struct {
+	mu      sync.Mutex
+	byID    map[uuid.UUID][]*waiter
+	arrived chan struct{}
+}
+
+type waiter struct {
+	since, nextPoll time.Time
+	answer          chan Booking
+}
+
+func newWaiters() *waiters {
+	return &waiters{byID: map[uuid.UUID][]*waiter{}, arrived: make(chan struct{}, 1)}
+}
+
+func (b *Booking) answerable() bool { return b.Status != Pending || b.ActionRequired }
+
+// wait returns the booking once it is answerable, or false if ctx ends first.
+func (w *waiters) wait(ctx context.Context, id uuid.UUID) (Booking, bool) {
+	now := time.Now()
+	me := &waiter{now, now.Add(shortestPoll), make(chan Booking, 1)}
+	w.mu.Lock()
+	w.byID[id] = append(w.byID[id], me)
+	w.mu.Unlock()
+	select {
+	case w.arrived <- struct{}{}:
+	default:
+	}
+
+	select {
+	case b := <-me.answer:
+		return b, true
+	case <-ctx.Done():
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.byID[id] = slices.DeleteFunc(w.byID[id], func(other *waiter) bool { return other == me }); len(w.byID[id]) == 0 {
+		delete(w.byID, id)
+	}
+	return Booking{}, false
+}
+
+func (w *waiters) wake(committed map[uuid.UUID]Booking) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.byID) == 0 {
+		return
+	}
+	for id, b := range committed {
+		if b.answerable() {
+			for _, waiter := range w.byID[id] {
+				waiter.answer <- b
+			}
+			delete(w.byID, id)
+		}
+	}
+}
+
+// due returns the bookings to look up now. The longer one has waited, the less often it is looked up.
+func (w *waiters) due(now time.Time) (ids []uuid.UUID, anyWaiting bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for id, waiters := range w.byID {
+		if last := waiters[len(waiters)-1]; !now.Before(last.nextPoll) {
+			last.nextPoll = now.Add(min(now.Sub(last.since)/2, longestPoll))
+			ids = append(ids, id)
+		}
+	}
+	return ids, len(w.byID) > 0
+}
+
+func (w *waiters) poll(ctx context.Context, rt *saga.Runtime) error {
+	for backoff.Sleep(ctx, shortestPoll) == nil {
+		ids, anyWaiting := w.due(time.Now())
+		if !anyWaiting {
+			select {
+			case <-w.arrived:
+			case <-ctx.Done():
+			}
+		}
+		if ids == nil {
+			continue
+		}
+		// In an outage the batches log the cause, and the calls answer 202.
+		found, _ := bookings.Select(ctx, rt.DB, "WHERE id = ANY($1) AND (status <> 'PENDING' OR action_required)", ids)
+		committed := make(map[uuid.UUID]Booking, len(found))
+		for _, b := range found {
+			committed[b.ID] = b
+		}
+		w.wake(committed)
+	}
+	return nil
+}

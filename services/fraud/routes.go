@@ -1,0 +1,36 @@
+package fraud
+
+import (
+	"context"
+	"time"
+
+	"github.com/pavane-saga/pavane/internal/httpapi"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+type routes struct{ *saga.Runtime }
+
+func (r routes) register() {
+	httpapi.Handle(r.API, httpapi.Operator, "PUT /blocked-users/{userId}", "Block a user", r.block)
+	httpapi.HandleFull(r.API, httpapi.Operator, "DELETE /blocked-users/{userId}", "Unblock a user", r.unblock)
+	httpapi.Handle(r.API, httpapi.Operator, "GET /blocked-users/{userId}", "Read a blocked user", r.get)
+	httpapi.Handle(r.API, httpapi.Operator, "GET /blocked-users", "List blocked users", r.list)
+}
+
+func (r routes) block(ctx context.Context, in *httpapi.ByUser) (BlockedUser, error) {
+	return blockedUsers.Put(ctx, r.DB, BlockedUser{in.UserID, time.Now()}, "blocked_at")
+}
+
+func (r routes) unblock(ctx context.Context, in *httpapi.ByUser) (*struct{}, error) {
+	_, err := r.DB.Exec(ctx, "DELETE FROM blocked_users WHERE user_id = $1", in.UserID)
+	return nil, err
+}
+
+func (r routes) get(ctx context.Context, in *httpapi.ByUser) (BlockedUser, error) {
+	user, err := blockedUsers.Get(ctx, r.DB, in.UserID)
+	return user, httpapi.IfMissing(err, "BLOCKED_USER_NOT_FOUND")
+}
+
+func (r routes) list(ctx context.Context, q *httpapi.PageQuery) (httpapi.Page[BlockedUser], error) {
+	return httpapi.ListAll(*q, "user_id", func(u BlockedUser) string { return u.UserID }, blockedUsers.Reader(ctx, r.DB))
+}

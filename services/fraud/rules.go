@@ -1,0 +1,61 @@
+package fraud
+
+import (
+	"slices"
+	"time"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+const worstScore = 100
+
+func check(s *State, e *events.BookingRequested, now time.Time) []events.Event {
+	if _, seen := s.Checks[e.BookingID]; seen {
+		return nil
+	}
+	facts := e.Facts
+	refusal := facts.Check()
+	if refusal == nil {
+		facts.Score, refusal = s.score(&facts.Request, now)
+	}
+	if refusal != nil {
+		s.Checks[e.BookingID] = Check{e.BookingID, Blocked, facts.Score}
+		facts.Request = facts.Clipped()
+		return saga.Emit(&events.FraudCheckFailed{Facts: facts, Cause: *refusal})
+	}
+	s.Checks[e.BookingID] = Check{e.BookingID, Passed, facts.Score}
+	return saga.Emit(&events.FraudCheckPassed{Facts: facts})
+}
+
+// score is the share of the velocity limit that the user has used up.
+func (s *State) score(r *events.Request, now time.Time) (int, *events.Cause) {
+	requests := s.countRequest(r.UserID, now)
+	_, listed := s.Blocked[r.UserID]
+	ceiling, capped := s.Settings.MaxSubtotal[r.Currency]
+	switch {
+	case listed:
+		return worstScore, events.Refuse(events.FraudBlocked, "the user is on the blocklist")
+	case capped && r.Subtotal > ceiling:
+		return worstScore, events.Refuse(events.FraudBlocked, "the subtotal is over the ceiling")
+	case requests > s.Settings.VelocityLimit:
+		return worstScore, events.Refuse(events.FraudBlocked, "the user has made too many requests")
+	}
+	return requests * worstScore / (s.Settings.VelocityLimit + 1), nil
+}
+
+// countRequest returns how many requests the user has made within the window, this one included.
+func (s *State) countRequest(user string, now time.Time) int {
+	limit := s.Settings.VelocityLimit
+	if limit == 0 {
+		return 0
+	}
+	recent := s.Velocities[user].Recent
+	since := now.Add(-s.Settings.VelocityWindow).Unix()
+	for len(recent) > limit || len(recent) > 0 && recent[0] <= since {
+		recent = recent[1:]
+	}
+	recent = append(slices.Clip(recent), now.Unix())
+	s.Velocities[user] = Velocity{user, recent}
+	return len(recent)
+}

@@ -1,0 +1,48 @@
+// Package fraud decides whether a request makes sense and whether its customer may book.
+package fraud
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/money"
+	"github.com/pavane-saga/pavane/migrations"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// Settings tune the score.
+type Settings struct {
+	VelocityLimit  int              `name:"fraud-velocity-limit" env:"PAVANE_FRAUD_VELOCITY_LIMIT" default:"60" help:"More requests than this from one user within the window are blocked. 0 turns it off."`
+	VelocityWindow time.Duration    `name:"fraud-velocity-window" env:"PAVANE_FRAUD_VELOCITY_WINDOW" default:"10m" help:"The window of the velocity limit."`
+	MaxSubtotal    map[string]int64 `name:"fraud-max-subtotal" env:"PAVANE_FRAUD_MAX_SUBTOTAL" mapsep:"," placeholder:"EUR=500000,…" help:"A larger subtotal, in minor units, is blocked."`
+}
+
+// New returns the service.
+func New(settings Settings) saga.Service[State] {
+	return saga.Service[State]{
+		Name:       "fraud",
+		Migrations: migrations.For("fraud"),
+		Load:       settings.load,
+		Rules: []saga.Rule[State]{
+			saga.On(check, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}),
+		},
+		Setup: func(rt *saga.Runtime) error {
+			routes{rt}.register()
+			return settings.check()
+		},
+	}
+}
+
+func (s Settings) check() error {
+	if s.VelocityLimit < 0 || s.VelocityWindow < time.Second {
+		return errors.New("PAVANE_FRAUD_VELOCITY_LIMIT must not be negative, and its window must be at least 1s")
+	}
+	for currency := range s.MaxSubtotal {
+		if !money.IsCurrency(currency) {
+			return fmt.Errorf("PAVANE_FRAUD_MAX_SUBTOTAL: %q is not an ISO 4217 code in capitals", currency)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package fraud
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// State is the working set.
+type State struct {
+	Settings   Settings
+	Checks     map[uuid.UUID]Check
+	Blocked    map[string]BlockedUser
+	Velocities map[string]Velocity
+}
+
+// Check is the verdict on one booking.
+type Check struct {
+	BookingID uuid.UUID
+	State     CheckState
+	Score     int
+}
+
+// CheckState is how a check came out.
+type CheckState string
+
+// The states of a Check.
+const (
+	Passed  CheckState = "PASSED"
+	Blocked CheckState = "BLOCKED"
+)
+
+// BlockedUser is an entry of the blocklist.
+type BlockedUser struct {
+	UserID    string    `json:"userId"`
+	BlockedAt time.Time `json:"blockedAt"`
+}
+
+// Velocity is when a user last made requests, in Unix seconds, oldest first.
+type Velocity struct {
+	UserID string
+	Recent []int64
+}
+
+var (
+	checks       = saga.NewTable[uuid.UUID, Check]("checks")
+	blockedUsers = saga.NewTable[string, BlockedUser]("blocked_users")
+	velocities   = saga.NewTable[string, Velocity]("velocities")
+)
+
+func (settings Settings) load(tx *saga.Tx, batch []saga.Message) *State {
+	var users []string
+	for _, m := range batch {
+		if e, ok := m.(*events.BookingRequested); ok {
+			users = append(users, e.UserID)
+		}
+	}
+	return &State{
+		Settings:   settings,
+		Checks:     checks.Lock(tx, saga.BookingIDs(batch)),
+		Blocked:    blockedUsers.Read(tx, users),
+		Velocities: velocities.Lock(tx, users),
+	}
+}

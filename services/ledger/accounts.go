@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pavane-saga/pavane/internal/httpapi"
+)
+
+// Sum is a whole number in decimal digits, and a number in JSON. A sum over many wallets can pass an int64.
+type Sum string
+
+// MarshalJSON implements json.Marshaler.
+func (s Sum) MarshalJSON() ([]byte, error) { return []byte(s), nil }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Sum) UnmarshalJSON(digits []byte) error {
+	*s = Sum(digits)
+	return nil
+}
+
+// Schema implements huma.SchemaProvider.
+func (Sum) Schema(huma.Registry) *huma.Schema { return &huma.Schema{Type: huma.TypeInteger} }
+
+// Balance is what an account has in one currency.
+type Balance struct {
+	Account  string `json:"id"`
+	Currency string `json:"currency"`
+	Balance  Sum    `json:"balance"`
+}
+
+const (
+	walletBalances = "(SELECT account, currency, available::numeric AS amount FROM wallets) b"
+	otherBalances  = "(SELECT account, currency, sum(amount) AS amount FROM balances GROUP BY 1, 2) b"
+	credits        = "(SELECT id, at, kind, booking_id, from_account, amount, currency, to_account AS account FROM transfers) e"
+	debits         = "(SELECT id, at, kind, booking_id, to_account, -amount AS amount, currency, from_account AS account FROM transfers) e"
+)
+
+// merge pages through two sources as one. Each is cut to a page first, so that its index does the work.
+func merge(columns, first, second, rest string) string {
+	return fmt.Sprintf("SELECT %s FROM ((SELECT * FROM %s %s) UNION ALL (SELECT * FROM %s %[3]s)) merged %[3]s", columns, first, rest, second)
+}
+
+func (r routes) listAccounts(ctx context.Context, q *struct {
+	httpapi.PageQuery
+	Prefix string `query:"prefix" maxLength:"220" doc:"Only accounts that start so, such as wallet: or supplier:."`
+}) (httpapi.Page[Balance], error) {
+	var where httpapi.Where
+	if q.Prefix != "" {
+		where.Add("account >= ? AND account < ?", q.Prefix, q.Prefix+"\U0010FFFF")
+	}
+	return httpapi.List(q.PageQuery, &where, "(account, currency) > (?, ?)", "account, currency",
+		func(b Balance) WalletKey { return WalletKey{b.Account, b.Currency} },
+		func(rest string, args ...any) ([]Balance, error) {
+			rows, _ := r.DB.Query(ctx, merge("account, currency, amount::text", walletBalances, otherBalances, rest), args...)
+			return pgx.CollectRows(rows, pgx.RowToStructByPos[Balance])
+		})
+}
+
+// ByAccount is the input of a route about one account.
+type ByAccount struct {
+	ID string `path:"id" maxLength:"220" doc:"wallet:USER, supplier:SUPPLIER, promotions, card-clearing, holds or deposits."`
+}
+
+// Account is an account's balance in each currency.
+type Account struct {
+	ID       string    `json:"id"`
+	Balances []Balance `json:"balances" nullable:"false"`
+}
+
+func (r routes) account(ctx context.Context, in *struct {
+	ByAccount
+	At time.Time `query:"at" doc:"The balances before any entry of this time or later."`
+}) (Account, error) {
+	var since *time.Time // NULL takes nothing back
+	if !in.At.IsZero() {
+		since = &in.At
+	}
+	rows, _ := r.DB.Query(ctx, `SELECT account, currency, sum(amount)::text FROM (
+		SELECT * FROM `+walletBalances+` UNION ALL SELECT * FROM `+otherBalances+`
+		UNION ALL SELECT account, currency, -amount FROM `+credits+` WHERE at >= $2
+		UNION ALL SELECT account, currency, -amount FROM `+debits+` WHERE at >= $2
+		) parts WHERE account = $1 GROUP BY 1, 2 ORDER BY 2`, in.ID, since)
+	balances, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Balance])
+	if err == nil && len(balances) == 0 {
+		err = pgx.ErrNoRows
+	}
+	return Account{in.ID, balances}, httpapi.IfMissing(err, "ACCOUNT_NOT_FOUND")
+}
+
+// Entry is one side of a transfer.
+type Entry struct {
+	ID           int64      `json:"id" doc:"Both sides of a transfer share it."`
+	At           time.Time  `json:"at"`
+	Kind         Kind       `json:"kind" enum:"DEPOSIT,HOLD,RELEASE,CAPTURE,REFUND"`
+	BookingID    *uuid.UUID `json:"bookingId,omitempty"`
+	Counterparty string     `json:"counterparty"`
+	Amount       int64      `json:"amount" doc:"Negative if it left the account."`
+	Currency     string     `json:"currency"`
+}
+
+func (r routes) listEntries(ctx context.Context, q *struct {
+	ByAccount
+	httpapi.PageQuery
+	From time.Time `query:"from" doc:"Included."`
+	To   time.Time `query:"to" doc:"Not included."`
+}) (httpapi.Page[Entry], error) {
+	type place struct {
+		At time.Time
+		ID int64
+	}
+	var where httpapi.Where
+	where.Add("account = ?", q.ID)
+	where.AddIfSet("at >= ?", q.From)
+	where.AddIfSet("at < ?", q.To)
+	return httpapi.List(q.PageQuery, &where, "(at, id) > (?, ?)", "at, id", func(e Entry) place { return place{e.At, e.ID} },
+		func(rest string, args ...any) ([]Entry, error) {
+			rows, _ := r.DB.Query(ctx, merge("id, at, kind, booking_id, from_account, amount, currency", credits, debits, rest), args...)
+			return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
+		})
+}

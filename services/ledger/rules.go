@@ -1,0 +1,141 @@
+package ledger
+
+import (
+	"math"
+	"time"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/httpapi"
+	"github.com/pavane-saga/pavane/internal/money"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// holdWallet leaves a card booking until its PaymentAuthorized.
+func holdWallet(s *State, e *events.BookingCreated, now time.Time) []events.Event {
+	if e.ByCard() {
+		return nil
+	}
+	return hold(s, e, now)
+}
+
+func hold[E events.Carrier](s *State, e E, now time.Time) []events.Event {
+	facts := *e.Known()
+	if _, seen := s.Holds[facts.BookingID]; seen {
+		return nil
+	}
+	row := Hold{facts.BookingID, Held, CardAccount, SupplierPrefix + facts.SupplierID, facts.Currency, facts.DiscountedSubtotal, facts.TotalDiscount}
+	if !facts.ByCard() {
+		row.Customer = WalletPrefix + facts.UserID
+		if s.Wallets[WalletKey{row.Customer, row.Currency}].Available < row.Total {
+			s.Holds[row.BookingID] = Hold{BookingID: row.BookingID, State: Refused}
+			refusal := events.Refuse(events.InsufficientFunds, "the wallet cannot cover the total")
+			return saga.Emit(&events.FundsHoldFailed{Facts: facts, Cause: *refusal})
+		}
+	}
+	s.Holds[row.BookingID] = row
+	s.adjustWallet(row, -row.Total, +row.Total)
+	s.transfer(row, KindHold, row.Customer, HoldsAccount, row.Total, now)
+	s.transfer(row, KindHold, PromotionsAccount, HoldsAccount, row.Discount, now)
+	facts.HoldID = new(row.BookingID)
+	return saga.Emit(&events.FundsHeld{Facts: facts})
+}
+
+func capture[E events.Carrier](s *State, e E, now time.Time) []events.Event {
+	row := s.Holds[e.Head().BookingID]
+	if row.State != Held {
+		return nil
+	}
+	row.State = Captured
+	s.Holds[row.BookingID] = row
+	s.adjustWallet(row, 0, -row.Total)
+	s.transfer(row, KindCapture, HoldsAccount, row.Supplier, row.Total+row.Discount, now)
+	return saga.Emit(&events.FundsCaptured{Facts: *e.Known()})
+}
+
+func release[E events.Undo](s *State, e E, now time.Time) []events.Event {
+	id := e.Head().BookingID
+	row := s.Holds[id]
+	switch row.State {
+	case Released, Captured, Refunded:
+		return nil
+	case Held:
+		s.adjustWallet(row, +row.Total, -row.Total)
+		s.transfer(row, KindRelease, HoldsAccount, row.Customer, row.Total, now)
+		s.transfer(row, KindRelease, HoldsAccount, PromotionsAccount, row.Discount, now)
+	}
+	row.BookingID, row.State = id, Released
+	s.Holds[id] = row
+	return saga.Emit(&events.FundsReleased{Facts: *e.Known(), Cause: e.Why()})
+}
+
+func cancel(s *State, e *events.BookingCancelled, now time.Time) []events.Event {
+	if !e.WasConfirmed {
+		return release(s, e, now)
+	}
+	captured := capture(s, e, now) // the cancellation may have overtaken the confirmation
+	row := s.Holds[e.BookingID]
+	if row.State != Captured {
+		return nil
+	}
+	row.State = Refunded
+	s.Holds[e.BookingID] = row
+	refund := money.Percent(row.Total, e.RefundPercent)
+	s.adjustWallet(row, +refund, 0)
+	s.transfer(row, KindRefund, row.Supplier, row.Customer, refund, now)
+	s.transfer(row, KindRefund, row.Supplier, PromotionsAccount, money.Percent(row.Discount, e.RefundPercent), now)
+	return append(captured, &events.FundsRefunded{Facts: e.Facts, Cause: e.Cause, Refund: refund, KeepCoupons: e.KeepCoupons})
+}
+
+// adjustWallet skips a free booking, whose user may have no wallet.
+func (s *State) adjustWallet(row Hold, available, held int64) {
+	if !isWallet(row.Customer) || row.Total == 0 {
+		return
+	}
+	key := WalletKey{row.Customer, row.Currency}
+	wallet := s.Wallets[key]
+	wallet.Available += available
+	wallet.Held += held
+	s.Wallets[key] = wallet
+}
+
+func (s *State) transfer(row Hold, kind Kind, from, to string, amount int64, now time.Time) {
+	if amount != 0 {
+		s.Transfers = append(s.Transfers,
+			Transfer{At: now, BookingID: new(row.BookingID), Kind: kind, From: from, To: to, Amount: amount, Currency: row.Currency})
+	}
+}
+
+// MakeDeposit is the command to pay into a wallet, once for each user and key.
+type MakeDeposit struct {
+	saga.Command
+	Deposit Deposit
+
+	Made    Deposit
+	Refusal *events.Cause
+}
+
+func (d Deposit) wallet() WalletKey { return WalletKey{WalletPrefix + d.UserID, d.Currency} }
+
+func deposit(s *State, c *MakeDeposit, now time.Time) []events.Event {
+	c.Made, c.Refusal = s.deposit(c.Deposit, now)
+	return nil
+}
+
+func (s *State) deposit(d Deposit, now time.Time) (Deposit, *events.Cause) {
+	if earlier, seen := s.Deposits[d.DepositKey]; seen {
+		if earlier.Amount != d.Amount || earlier.Currency != d.Currency {
+			return d, events.Refuse(httpapi.IdempotencyKeyReused, "this Idempotency-Key was used for another deposit")
+		}
+		return earlier, nil
+	}
+	key := d.wallet()
+	wallet := s.Wallets[key]
+	if d.Amount > math.MaxInt64-wallet.Deposited {
+		return d, events.Refuse(events.InvalidRequest, "amount would overflow the wallet")
+	}
+	d.At = now
+	s.Deposits[d.DepositKey] = d
+	s.Wallets[key] = Wallet{key, wallet.Available + d.Amount, wallet.Held, wallet.Deposited + d.Amount}
+	s.Transfers = append(s.Transfers, Transfer{At: now, Kind: KindDeposit, From: DepositsAccount, To: key.Account, Amount: d.Amount, Currency: d.Currency})
+	return d, nil
+}

@@ -1,0 +1,29 @@
+// Package ledger keeps the books: wallets, holds and an append-only record of double entries.
+package ledger
+
+import (
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/migrations"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// New returns the service.
+func New() saga.Service[State] {
+	return saga.Service[State]{
+		Name:       "ledger",
+		Migrations: migrations.For("ledger"),
+		Load:       load,
+		Rules: []saga.Rule[State]{
+			saga.On(holdWallet, &events.FundsHeld{}, &events.FundsHoldFailed{}),
+			saga.On(hold[*events.PaymentAuthorized], &events.FundsHeld{}),
+			saga.On(capture[*events.BookingConfirmed], &events.FundsCaptured{}),
+			saga.On(release[*events.BookingExpired], &events.FundsReleased{}),
+			saga.On(cancel, &events.FundsReleased{}, &events.FundsCaptured{}, &events.FundsRefunded{}),
+			saga.On(deposit),
+		},
+		Setup: func(rt *saga.Runtime) error {
+			routes{rt}.register()
+			return nil
+		},
+	}
+}

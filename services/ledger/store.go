@@ -1,0 +1,155 @@
+package ledger
+
+import (
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// The accounts. An account's balance is what was transferred to it, less what was transferred from it.
+const (
+	DepositsAccount   = "deposits"
+	CardAccount       = "card-clearing"
+	PromotionsAccount = "promotions"
+	HoldsAccount      = "holds"
+	WalletPrefix      = "wallet:"   // then the user's id
+	SupplierPrefix    = "supplier:" // then the supplier's id
+)
+
+// State is the working set.
+type State struct {
+	Holds     map[uuid.UUID]Hold
+	Wallets   map[WalletKey]Wallet
+	Deposits  map[DepositKey]Deposit
+	Transfers []Transfer // new ones
+}
+
+// Hold is the money of one booking.
+type Hold struct {
+	BookingID          uuid.UUID
+	State              HoldState
+	Customer, Supplier string // accounts
+	Currency           string
+	Total, Discount    int64 // the customer's share and the promotions account's
+}
+
+// HoldState is how far a hold has come.
+type HoldState string
+
+// The states of a Hold.
+const (
+	Held     HoldState = "HELD"
+	Refused  HoldState = "REFUSED"
+	Captured HoldState = "CAPTURED"
+	Released HoldState = "RELEASED"
+	Refunded HoldState = "REFUNDED"
+)
+
+// WalletKey is the key of a Wallet.
+type WalletKey struct{ Account, Currency string }
+
+// Wallet is a user's money in one currency.
+type Wallet struct {
+	WalletKey
+	Available, Held int64
+	// Deposited is all that was ever paid in. While it fits an int64, no refund can overflow the wallet.
+	Deposited int64
+}
+
+// DepositKey is the key of a Deposit.
+type DepositKey struct {
+	UserID         string `json:"userId"`
+	IdempotencyKey string `json:"idempotencyKey"`
+}
+
+// Deposit is money paid into a wallet.
+type Deposit struct {
+	DepositKey
+	Amount   int64     `json:"amount"`
+	Currency string    `json:"currency"`
+	At       time.Time `json:"at"`
+}
+
+// Transfer is both sides of one double entry.
+type Transfer struct {
+	ID        int64 `db:",auto"`
+	At        time.Time
+	BookingID *uuid.UUID
+	Kind      Kind
+	From      string `db:"from_account"`
+	To        string `db:"to_account"`
+	Amount    int64
+	Currency  string
+}
+
+// Kind is why a transfer was made.
+type Kind string
+
+// The kinds of Transfer.
+const (
+	KindDeposit Kind = "DEPOSIT"
+	KindHold    Kind = "HOLD"
+	KindRelease Kind = "RELEASE"
+	KindCapture Kind = "CAPTURE"
+	KindRefund  Kind = "REFUND"
+)
+
+var (
+	holds     = saga.NewTable[uuid.UUID, Hold]("holds")
+	wallets   = saga.NewTable[WalletKey, Wallet]("wallets")
+	deposits  = saga.NewTable[DepositKey, Deposit]("deposits")
+	transfers = saga.NewTable[int64, Transfer]("transfers")
+)
+
+func isWallet(account string) bool { return strings.HasPrefix(account, WalletPrefix) }
+
+func load(tx *saga.Tx, batch []saga.Message) *State {
+	s := &State{Holds: holds.Lock(tx, saga.BookingIDs(batch))}
+	tx.Fetch()
+	var walletKeys []WalletKey
+	var depositKeys []DepositKey
+	for _, m := range batch {
+		switch m := m.(type) {
+		case *events.BookingCreated:
+			if !m.ByCard() {
+				walletKeys = append(walletKeys, WalletKey{WalletPrefix + m.UserID, m.Currency})
+			}
+		case *MakeDeposit:
+			walletKeys, depositKeys = append(walletKeys, m.Deposit.wallet()), append(depositKeys, m.Deposit.DepositKey)
+		default:
+			if row := s.Holds[m.Head().BookingID]; isWallet(row.Customer) {
+				walletKeys = append(walletKeys, WalletKey{row.Customer, row.Currency})
+			}
+		}
+	}
+	s.Wallets = wallets.Lock(tx, walletKeys)
+	s.Deposits = deposits.Lock(tx, depositKeys)
+	transfers.Append(tx, &s.Transfers)
+	tx.OnSave(func() { addToBalances(tx, s.Transfers) })
+	return s
+}
+
+// addToBalances needs no lock beforehand, since only wallets have a floor.
+func addToBalances(tx *saga.Tx, made []Transfer) {
+	var accounts, currencies []string
+	var amounts []int64
+	add := func(account, currency string, amount int64) {
+		if !isWallet(account) {
+			accounts, currencies, amounts = append(accounts, account), append(currencies, currency), append(amounts, amount)
+		}
+	}
+	for _, t := range made {
+		add(t.From, t.Currency, -t.Amount)
+		add(t.To, t.Currency, t.Amount)
+	}
+	if accounts != nil {
+		tx.Queue(`INSERT INTO balances (account, currency, stripe, amount)
+			SELECT account, currency, pg_backend_pid() % 16, sum(amount)
+			FROM unnest($1::text[], $2::text[], $3::bigint[]) change(account, currency, amount) GROUP BY 1, 2 ORDER BY 1, 2
+			ON CONFLICT (account, currency, stripe) DO UPDATE SET amount = balances.amount + excluded.amount`, accounts, currencies, amounts)
+	}
+}

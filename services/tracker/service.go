@@ -1,0 +1,34 @@
+// Package tracker watches every topic and says where each saga stands. Stopping it changes no outcome.
+package tracker
+
+import (
+	"errors"
+	"time"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/migrations"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// Settings are the tracker's clocks.
+type Settings struct {
+	StuckAfter time.Duration `env:"PAVANE_STUCK_AFTER" default:"10m" help:"An unfinished saga with no event for this long is stuck."`
+}
+
+// New returns the service.
+func New(settings Settings) saga.Service[State] {
+	return saga.Service[State]{
+		Name:       "tracker",
+		Migrations: migrations.For("tracker"),
+		Load:       load,
+		Rules:      saga.OnEach(events.All, observe),
+		Observer:   true,
+		Setup: func(rt *saga.Runtime) error {
+			if settings.StuckAfter <= 0 {
+				return errors.New("PAVANE_STUCK_AFTER must be positive")
+			}
+			routes{rt, settings}.register()
+			return nil
+		},
+	}
+}
