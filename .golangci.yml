@@ -10,6 +10,8 @@ linters:
     - unconvert
 
   settings:
+    staticcheck:
+      dot-import-whitelist: [github.com/pavane-saga/pavane/e2e/harness]
     depguard:
       # A service imports itself but no other. A new service needs an entry.
       rules:

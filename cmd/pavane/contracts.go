@@ -1,0 +1,4 @@
+package main
+
+// contractCommands are the commands about events, schemas and topics.
+type contractCommands struct{}

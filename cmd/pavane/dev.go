@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pavane-saga/pavane/internal/catalog"
+	"github.com/pavane-saga/pavane/internal/stack"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+type devCommand struct {
+	Dir     string   `default:".pavane" help:"Where the data and the env file are kept."`
+	Listen  string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"A loopback address for the API and the console."`
+	Without []string `placeholder:"SERVICE" help:"Services to leave out, so that you can run them yourself."`
+	saga.Config
+	catalog.Settings
+}
+
+func (c *devCommand) Run(ctx context.Context) error {
+	s, err := stack.Start(ctx, stack.Options{Dir: c.Dir, Listen: c.Listen, Without: c.Without, Config: c.Config, Settings: c.Settings})
+	if err != nil {
+		return err
+	}
+	return stayUp(ctx, s)
+}
+
+// stayUp tells how to reach the stack, and closes it on a signal.
+func stayUp(ctx context.Context, s *stack.Stack) error {
+	fmt.Printf("Pavane is ready at %s\nIn another shell, load its keys and settings with: set -a; . %s; set +a\n", s.Operator.URL, s.EnvFile)
+	select {
+	case <-ctx.Done():
+	case <-s.Stopped():
+	}
+	return s.Close()
+}

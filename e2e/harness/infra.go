@@ -1,0 +1,97 @@
+// Package harness runs Pavane as its users do, in processes of its own, for tests and benchmarks.
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pavane-saga/pavane/e2e/kafka"
+	"github.com/pavane-saga/pavane/internal/embedded/broker"
+	"github.com/pavane-saga/pavane/internal/embedded/postgres"
+	"github.com/pavane-saga/pavane/internal/embedded/registry"
+)
+
+// Infra is what systems run on. Several can share it, each with its own databases and topic prefix.
+type Infra struct {
+	Dir         string
+	Binary      string // pavane, built from this checkout
+	Postgres    *postgres.Server
+	Kafka       *kafka.Cluster // nil on the embedded broker
+	Brokers     []string
+	RegistryURL string
+
+	parts []io.Closer
+}
+
+// InfraOptions choose the parts.
+type InfraOptions struct {
+	Dir      string
+	Kafka    *kafka.Options // nil for the embedded broker
+	Postgres []string       // server settings, as name=value
+}
+
+// StartInfra builds the binary and starts PostgreSQL, a broker and the registry.
+func StartInfra(ctx context.Context, o InfraOptions) (*Infra, error) {
+	infra := &Infra{Dir: o.Dir, Binary: filepath.Join(o.Dir, "pavane")}
+	var building errgroup.Group
+	building.Go(func() error { return Build(ctx, "github.com/pavane-saga/pavane/cmd/pavane", infra.Binary) })
+	if err := errors.Join(infra.start(ctx, o), building.Wait()); err != nil {
+		return nil, errors.Join(err, infra.Close())
+	}
+	return infra, nil
+}
+
+func (i *Infra) start(ctx context.Context, o InfraOptions) (err error) {
+	if i.Postgres, err = postgres.Start(ctx, filepath.Join(o.Dir, "postgres"), o.Postgres...); err != nil {
+		return err
+	}
+	schemas, err := registry.Start(filepath.Join(o.Dir, "registry"))
+	if err != nil {
+		return err
+	}
+	i.parts, i.RegistryURL = append(i.parts, schemas), schemas.URL()
+	if o.Kafka == nil {
+		embedded, err := broker.Start(filepath.Join(o.Dir, "broker"))
+		if err == nil {
+			i.parts, i.Brokers = append(i.parts, embedded), []string{embedded.Addr()}
+		}
+		return err
+	}
+	options := *o.Kafka
+	options.Dir = filepath.Join(o.Dir, "kafka")
+	if i.Kafka, err = kafka.Start(ctx, options); err == nil {
+		i.parts, i.Brokers = append(i.parts, i.Kafka), i.Kafka.Addrs()
+	}
+	return err
+}
+
+// Close stops every part.
+func (i *Infra) Close() (err error) {
+	for _, part := range i.parts {
+		err = errors.Join(err, part.Close())
+	}
+	if i.Postgres != nil {
+		err = errors.Join(err, i.Postgres.Close())
+	}
+	return err
+}
+
+// Build compiles a main package, with the race detector if this program has it.
+func Build(ctx context.Context, pkg, binary string) error {
+	args := []string{"build", "-o", binary, "-ldflags=-w"}
+	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if output, err := exec.CommandContext(ctx, "go", append(args, pkg)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("build %s: %w\n%s", pkg, err, output)
+	}
+	return nil
+}
