@@ -89,7 +89,7 @@ func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, er
 				unreadable = append(unreadable, newDeadLetter(record, nil, err))
 				return nil
 			}
-			if err == nil {
+			if err == nil && (rt.service.cares == nil || rt.service.cares(e)) {
 				p.inputs = append(p.inputs, input{message: e, record: record})
 			}
 			return err

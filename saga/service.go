@@ -26,6 +26,9 @@ type Service[S any] struct {
 	// Load locks what the batch touches. What the rules then change in it is saved for them.
 	Load  func(tx *Tx, batch []Message) *S
 	Rules []Rule[S]
+	// Cares, if set, reports whether an event can matter to the service. The others are dropped
+	// before the batch, so they cost no transaction and leave no trace. It must not block.
+	Cares func(events.Event) bool
 	// Setup, if set, adds routes, timers and job workers. It runs before the database is reached.
 	Setup func(*Runtime) error
 	// UsesJobs gives the database the tables that Work and Tx.Enqueue need.
@@ -117,6 +120,7 @@ type service struct {
 	Flow
 	migrations         fs.FS
 	load               func(*Tx, []Message) applyFunc
+	cares              func(events.Event) bool
 	setup              func(*Runtime) error
 	usesJobs, observer bool
 }
@@ -128,5 +132,5 @@ func (s Service[S]) erase() service {
 		state := s.Load(tx, batch)
 		return func(m Message, now time.Time) []events.Event { return s.Apply(state, m, now) }
 	}
-	return service{s.Flow(), s.Migrations, load, s.Setup, s.UsesJobs, s.Observer}
+	return service{s.Flow(), s.Migrations, load, s.Cares, s.Setup, s.UsesJobs, s.Observer}
 }
