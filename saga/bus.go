@@ -23,11 +23,17 @@ type Bus struct {
 
 // Check names the first setting that is missing or wrong.
 func (b Bus) Check() error {
+	if len(b.Brokers) > 0 && b.RegistryURL == "" {
+		return errors.New("PAVANE_SCHEMA_REGISTRY_URL is not set")
+	}
+	return b.CheckKafka()
+}
+
+// CheckKafka is Check for a program that needs no registry.
+func (b Bus) CheckKafka() error {
 	switch {
 	case len(b.Brokers) == 0:
 		return errors.New("PAVANE_KAFKA_BROKERS is not set")
-	case b.RegistryURL == "":
-		return errors.New("PAVANE_SCHEMA_REGISTRY_URL is not set")
 	case b.Partitions < 1:
 		return errors.New("PAVANE_TOPIC_PARTITIONS must be at least 1")
 	case b.TopicRetention <= 0:
