@@ -1,4 +1,8 @@
 package main
 
 // contractCommands are the commands about events, schemas and topics.
-type contractCommands struct{}
+type contractCommands struct {
+	Flow flowCommand `cmd:"" help:"Print who consumes and emits what, or the Kafka ACLs for it."`
+
+	Topics topicsCommands `cmd:"" help:"Show or make the topics."`
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pavane-saga/pavane/internal/catalog"
+	"github.com/pavane-saga/pavane/internal/contract"
+)
+
+type flowCommand struct {
+	Format string `enum:"text,mermaid,acls" default:"text" help:"text, mermaid, or acls for a script of kafka-acls.sh commands."`
+	JSON   bool   `help:"Print the rules or the ACLs as JSON."`
+	contract.ACLOptions
+}
+
+func (c *flowCommand) Run() (err error) {
+	flows := contract.Flows(catalog.Flows())
+	switch {
+	case c.Format == "acls" && c.JSON:
+		return printIndented(flows.ACLs(c.ACLOptions))
+	case c.Format == "acls":
+		_, err = fmt.Print(contract.Script(flows.ACLs(c.ACLOptions)))
+	case c.Format == "mermaid" && c.JSON:
+		return errors.New("--format mermaid has no JSON form")
+	case c.Format == "mermaid":
+		_, err = fmt.Print(flows.Mermaid())
+	case c.JSON:
+		return printIndented(flows.Rules())
+	default:
+		_, err = fmt.Print(flows.Text())
+	}
+	return err
+}
