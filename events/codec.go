@@ -20,6 +20,7 @@ var ErrUnreadable = errors.New("unreadable record")
 // The record headers that Decode reads. None is required.
 const (
 	HeaderSchemaID    = "__value_schema_id"
+	HeaderSource      = "ce_source"
 	HeaderCausedBy    = "ce_causationid"
 	HeaderTraceparent = "traceparent"
 )
@@ -148,6 +149,8 @@ func unframe(record *kgo.Record) (*Source, error) {
 		switch header.Key {
 		case HeaderSchemaID:
 			named = header.Value
+		case HeaderSource:
+			source.Producer = header.Value
 		case HeaderCausedBy:
 			source.CausedBy, _ = uuid.ParseBytes(header.Value) // only a hint for timelines
 		case HeaderTraceparent:

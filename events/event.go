@@ -36,6 +36,7 @@ func (h *Header) Head() *Header { return h }
 type Source struct {
 	Schema      SchemaRef
 	Avro        []byte    // the event as it was written, without the prefix
+	Producer    []byte    // its CloudEvents source, such as /pavane/booking, if the record has one
 	CausedBy    uuid.UUID // the event that its producer was answering, or zero
 	Traceparent string
 }

@@ -46,7 +46,7 @@ func (rt *Runtime) record(row outboxRow) *kgo.Record {
 		kgo.RecordHeader{Key: "ce_specversion", Value: specVersion},
 		kgo.RecordHeader{Key: "ce_id", Value: idText(row.ID)},
 		kgo.RecordHeader{Key: "ce_type", Value: []byte(row.Type)},
-		kgo.RecordHeader{Key: "ce_source", Value: rt.source},
+		kgo.RecordHeader{Key: events.HeaderSource, Value: rt.source},
 		kgo.RecordHeader{Key: "content-type", Value: contentType},
 		kgo.RecordHeader{Key: events.HeaderTraceparent, Value: []byte(row.Traceparent)})
 	if row.CausedBy != nil {

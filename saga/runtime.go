@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -27,8 +28,9 @@ import (
 type Runtime struct {
 	Name    string
 	Config  Config
-	DB      *pgxpool.Pool // for reads, and for writes that emit nothing
-	API     huma.API      // an operation that names no role needs the operator key
+	DB      *pgxpool.Pool  // for reads, and for writes that emit nothing
+	API     huma.API       // an operation that names no role needs the operator key
+	Mux     *http.ServeMux // for paths outside the API, which need no key
 	Codec   *events.Codec
 	Log     *slog.Logger
 	Metrics prometheus.Registerer // adds the label "service"
@@ -57,7 +59,7 @@ type Runtime struct {
 func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 	s := m.Service.erase()
 	rt := &Runtime{
-		Name: s.Service, Config: h.config, API: h.api, Log: slog.With("service", s.Service),
+		Name: s.Service, Config: h.config, API: h.api, Mux: h.Mux, Log: slog.With("service", s.Service),
 		Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"service": s.Service}, h.metrics),
 		member:  m, service: s, source: []byte("/pavane/" + s.Service),
 		topics: map[string]*events.Type{}, topicOf: map[*events.Type]string{},
