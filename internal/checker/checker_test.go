@@ -1,0 +1,110 @@
+package checker_test
+
+import (
+	"testing"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/checker"
+	"github.com/pavane-saga/pavane/services/fraud"
+)
+
+const (
+	confirmed  = "CONFIRMED for 1800"
+	feeIsKept  = "CANCELLED for 450"
+	calledOff  = "CANCELLED for 0"
+	notStarted = "REFUSED" // the call was refused, so there is no booking
+)
+
+// ends adds the two endings that are open to every booking.
+func ends(endings ...string) []string { return append(endings, events.Expired, calledOff) }
+
+type variants map[string]checker.Variant
+
+func explore(t *testing.T, all variants) {
+	t.Parallel()
+	for name, v := range all {
+		t.Run(name, func(t *testing.T) {
+			size, err := checker.Explore(v)
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Logf("%d states, %d moves", size.States, size.Moves)
+		})
+	}
+}
+
+func TestOneBooking(t *testing.T) {
+	explore(t, variants{
+		"by a call":              variant(ends(confirmed, feeIsKept)),
+		"published":              variant(ends(confirmed, feeIsKept), published),
+		"quoted":                 variant(ends(confirmed, feeIsKept), quoted),
+		"quoted and published":   variant(ends(confirmed, feeIsKept), quoted, published),
+		"refunded in full":       variant(ends(confirmed), refunding(100)),
+		"not refunded":           variant(ends(confirmed, "CANCELLED for 1800"), refunding(0)),
+		"granted more":           variant(ends(confirmed, feeIsKept), func(s *situation) { s.granted = 100 }),
+		"free":                   variant(ends("CONFIRMED for 0"), free),
+		"with the exact balance": variant(ends(confirmed, feeIsKept), func(s *situation) { s.deposit = 1800 }),
+		"without a coupon": variant(ends("CONFIRMED for 2000", "CANCELLED for 500"),
+			func(s *situation) { s.request.CouponCodes = nil }),
+		"at a price that has since changed": variant(ends(confirmed, feeIsKept), quoted,
+			func(s *situation) { s.offer.UnitPrice = 1200 }),
+		"one id for two requests": variant(ends(confirmed, feeIsKept, "CONFIRMED for 1000", "CANCELLED for 250", events.RequestConflict), published,
+			func(s *situation) {
+				s.rival = &events.Request{UserID: "ann", SlotID: "gala", Quantity: 1, Subtotal: 1000, Currency: "EUR"}
+			}),
+	})
+}
+
+func TestEveryRefusal(t *testing.T) {
+	past := checker.Start.AddDate(0, 0, -1)
+	refusals := []struct {
+		reason string
+		atOnce bool // a call is refused before there is a booking
+		change change
+	}{
+		{events.InvalidRequest, false, func(s *situation) { s.request.CouponCodes = []string{" "} }},
+		{events.FraudBlocked, false, func(s *situation) { s.Shop.Fraud.Blocked["ann"] = fraud.BlockedUser{UserID: "ann"} }},
+		{events.CouponNotFound, false, func(s *situation) { s.request.CouponCodes = []string{"ten", "other"}; s.coupon.Stackable = true }},
+		{events.CouponNotApplicable, false, func(s *situation) { s.coupon.ValidUntil = &past }},
+		{events.CouponExhausted, false, func(s *situation) { s.coupon.MaxUses = new(int64(0)) }},
+		{events.SlotNotFound, false, func(s *situation) { s.slot.ID = "other" }},
+		{events.SlotNotOnSale, false, func(s *situation) { s.slot.SaleClosesAt = &past }},
+		{events.UserLimitReached, false, func(s *situation) { s.slot.MaxPerUser = new(int64(1)) }},
+		{events.SoldOut, false, func(s *situation) { s.slot.Capacity = 1 }},
+		{events.OfferNotFound, false, func(s *situation) { s.offer.SlotID = "other" }},
+		{events.QuoteNotFound, true, func(s *situation) { s.quote.UserID = "bob" }},
+		{events.QuoteExpired, true, func(s *situation) { s.quote.ExpiresAt = past }},
+		{events.QuoteAlreadyUsed, true, func(s *situation) { s.quote.BookingID = &bookingIDs[1] }},
+		{events.PriceMismatch, true, func(s *situation) { s.quote.Quantity = 3 }},
+		{events.PolicyNotFound, false, func(s *situation) { s.policy.ID = "other" }},
+		{events.PolicyNotActive, false, func(s *situation) { s.policy.Active = false }},
+		{events.InsufficientFunds, false, func(s *situation) { s.deposit = 1799 }},
+	}
+	all := variants{
+		"a subtotal that is not the offer's": variant(ends(events.PriceMismatch), published, func(s *situation) { s.request.Subtotal = 1999 }),
+		"a currency that is not the offer's": variant(ends(events.PriceMismatch), published, func(s *situation) { s.request.Currency = "USD" }),
+	}
+	for _, r := range refusals {
+		all[r.reason+" published"] = variant(ends(r.reason), quoted, published, r.change)
+		all[r.reason] = variant(ends(r.reason), quoted, r.change)
+		if r.atOnce {
+			all[r.reason] = variant([]string{notStarted}, quoted, r.change)
+		}
+	}
+	explore(t, all)
+}
+
+func TestTwoBookings(t *testing.T) {
+	oneLoses := func(reason string, changes ...change) checker.Variant {
+		return variant(ends(confirmed, feeIsKept, reason), append(changes, twice)...)
+	}
+	explore(t, variants{
+		"the last places":         oneLoses(events.SoldOut, func(s *situation) { s.slot.Capacity = 3 }),
+		"the user's last places":  oneLoses(events.UserLimitReached, func(s *situation) { s.slot.MaxPerUser = new(int64(3)) }),
+		"the last coupon use":     oneLoses(events.CouponExhausted, func(s *situation) { s.coupon.MaxUses = new(int64(1)) }),
+		"the user's last use":     oneLoses(events.CouponExhausted, func(s *situation) { s.coupon.MaxUsesPerUser = new(int64(1)) }),
+		"one wallet":              oneLoses(events.InsufficientFunds, func(s *situation) { s.deposit = 3599 }),
+		"one quote":               oneLoses(notStarted, quoted),
+		"one quote and published": oneLoses(events.QuoteAlreadyUsed, quoted, published),
+	})
+}

@@ -1,0 +1,241 @@
+package checker
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+	"github.com/pavane-saga/pavane/services/booking"
+)
+
+// Start is the time at which everything happens, except the deadline.
+var Start = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
+
+const (
+	maxBookings = 2
+	maxNodes    = 6
+	maxWorlds   = 5_000_000 // a rule that never settles would go on for ever
+)
+
+// Variant is one situation to explore.
+type Variant struct {
+	Shop Shop
+	// Requests are Place commands or BookingRequested events, for one or two bookings.
+	Requests []saga.Message
+	// Interruptions may come at any moment, any number of times, or never.
+	Interruptions []saga.Message
+	// Endings are all the ways in which a booking may come to rest. Each must be reached.
+	Endings []string
+}
+
+// Size is how much an exploration covered.
+type Size struct{ States, Moves int }
+
+// world is one state of the whole system. Its parts are shared between worlds, so == compares their contents.
+type world struct {
+	versions  [maxNodes]*version
+	histories [maxBookings]*history
+}
+
+// move hands a message to a service. A move that is due is one that the system makes by itself, sooner or later.
+type move struct {
+	node    int
+	message *message
+	due     bool
+}
+
+// visit is a world and the shortest way to it.
+type visit struct {
+	world
+	parent  int
+	by      move
+	dueFrom []int // the worlds that a due move leads here from
+	resting bool
+}
+
+type explorer struct {
+	Variant
+	*memory
+	commands []move
+	visits   []visit
+	index    map[world]int
+	reached  map[string]bool
+	moves    int
+}
+
+// Explore visits every state that the variant can reach, and checks the promises in each.
+// An event is never used up: once emitted, it can reach each of its consumers at any time and any number of times,
+// with nothing to drop the repeats. The error holds a shortest trace to a broken promise.
+func Explore(v Variant) (Size, error) {
+	x := &explorer{Variant: v, memory: newMemory(v.Shop.Nodes()), index: map[world]int{}, reached: map[string]bool{}}
+	x.arrive(x.firstWorld(), -1, move{})
+	for i := 0; i < len(x.visits); i++ {
+		if len(x.visits) > maxWorlds {
+			return Size{}, fmt.Errorf("there are over %d states", maxWorlds)
+		}
+		if err := x.expand(i); err != nil {
+			return Size{}, err
+		}
+	}
+	return Size{len(x.visits), x.moves}, errors.Join(x.checkAllCanRest(), x.checkAllEndingsReached())
+}
+
+func (x *explorer) firstWorld() (w world) {
+	for i, n := range x.nodes {
+		w.versions[i] = x.version(n)
+	}
+	for i := range w.histories {
+		w.histories[i] = x.history(nil)
+	}
+	for _, request := range x.Requests {
+		m := x.message(request, Start)
+		if _, published := request.(events.Event); published {
+			w.histories[m.booking] = x.history(append(slices.Clone(w.histories[m.booking].events), m))
+		} else {
+			x.commands = append(x.commands, m.moves(true)...)
+		}
+	}
+	for _, interruption := range x.Interruptions {
+		times := []time.Time{Start}
+		if _, expiry := interruption.(*booking.Expire); expiry {
+			deadline := Start.Add(x.Shop.Booking.Settings.BookingTTL)
+			times = []time.Time{deadline.Add(-time.Millisecond), deadline}
+		}
+		for _, at := range times {
+			x.commands = append(x.commands, x.message(interruption, at).moves(false)...)
+		}
+	}
+	return w
+}
+
+func (x *explorer) arrive(w world, parent int, by move) int {
+	i, seen := x.index[w]
+	if !seen {
+		i = len(x.visits)
+		x.index[w] = i
+		x.visits = append(x.visits, visit{world: w, parent: parent, by: by})
+	}
+	return i
+}
+
+// expand makes every move from a world, and then checks it.
+func (x *explorer) expand(i int) error {
+	w, resting := x.visits[i].world, true
+	for _, moves := range [][]move{x.commands, w.histories[0].deliveries, w.histories[1].deliveries} {
+		for _, m := range moves {
+			x.moves++
+			next, err := x.after(w, m)
+			if err != nil {
+				return x.failure(err, i, m)
+			}
+			if next == w {
+				continue
+			}
+			if j := x.arrive(next, i, m); m.due {
+				resting, x.visits[j].dueFrom = false, append(x.visits[j].dueFrom, i)
+			}
+		}
+	}
+	x.visits[i].resting = resting
+	if err := x.check(w, resting); err != nil {
+		return x.failure(err, i)
+	}
+	return nil
+}
+
+func (x *explorer) after(w world, m move) (world, error) {
+	step := x.step(w.versions[m.node], m.message)
+	w.versions[m.node] = step.to
+	err := step.err
+	for _, e := range step.emitted {
+		if err == nil {
+			w.histories[e.booking], err = x.extend(w.histories[e.booking], e)
+		}
+	}
+	return w, err
+}
+
+func (x *explorer) check(w world, resting bool) error {
+	shop := w.shop()
+	for i, id := range x.bookings {
+		s := standingOf(shop, id, w.histories[i])
+		if err := s.check(resting); err != nil {
+			return fmt.Errorf("%s: %w", x.nameOfBooking(id), err)
+		}
+		if resting {
+			ending := s.ending()
+			if !slices.Contains(x.Endings, ending) {
+				return fmt.Errorf("%s: it must not end as %q", x.nameOfBooking(id), ending)
+			}
+			x.reached[ending] = true
+		}
+	}
+	return nil
+}
+
+func (w world) shop() (shop Shop) {
+	for _, v := range w.versions {
+		if v != nil {
+			v.placeIn(&shop)
+		}
+	}
+	return shop
+}
+
+// checkAllCanRest finds a world from which the due moves only go round in circles.
+func (x *explorer) checkAllCanRest() error {
+	canRest := make([]bool, len(x.visits))
+	var queue []int
+	for i, v := range x.visits {
+		if v.resting {
+			queue = append(queue, i)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if i := queue[0]; !canRest[i] {
+			canRest[i], queue = true, append(queue, x.visits[i].dueFrom...)
+		}
+	}
+	if i := slices.Index(canRest, false); i >= 0 {
+		return x.failure(errors.New("the system can never come to rest"), i)
+	}
+	return nil
+}
+
+func (x *explorer) checkAllEndingsReached() error {
+	for _, ending := range x.Endings {
+		if !x.reached[ending] {
+			return fmt.Errorf("no order of messages ends as %q, only as %q", ending, slices.Sorted(maps.Keys(x.reached)))
+		}
+	}
+	return nil
+}
+
+// failure tells the moves that lead to world i, and then the last ones.
+func (x *explorer) failure(cause error, i int, last ...move) error {
+	path := last
+	for ; i > 0; i = x.visits[i].parent {
+		path = slices.Insert(path, 0, x.visits[i].by)
+	}
+	var trace strings.Builder
+	w := x.visits[0].world
+	for n, m := range path {
+		fmt.Fprintf(&trace, "\n%3d. %s: %s takes %s", n+1, x.nameOfBooking(m.message.Head().BookingID), x.nodes[m.node].Flow().Service, m.message)
+		for _, e := range x.step(w.versions[m.node], m.message).emitted {
+			fmt.Fprintf(&trace, " → %s", e)
+		}
+		w, _ = x.after(w, m)
+	}
+	return fmt.Errorf("%w, after:%s", cause, trace.String())
+}
+
+func (x *explorer) nameOfBooking(id uuid.UUID) string {
+	return fmt.Sprintf("booking %c", 'A'+slices.Index(x.bookings, id))
+}
