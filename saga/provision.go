@@ -1,6 +1,7 @@
 package saga
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,15 +73,27 @@ func (b Bus) EnsureTopics(ctx context.Context, client *kgo.Client, types []*even
 	if !b.Provision {
 		return &MissingError{"topics", missing}
 	}
-	replicas := min(3, len(cluster.Brokers))
-	created, err := admin.CreateTopics(ctx, b.Partitions, int16(replicas), map[string]*string{
+	// The brokers that answer now say little about the cluster's size, so ask for three copies
+	// and settle for one only where nothing points to a second broker.
+	err = b.createTopics(ctx, admin, cmp.Or(b.Replication, 3), missing)
+	if errors.Is(err, kerr.InvalidReplicationFactor) && b.Replication == 0 && len(cluster.Brokers) == 1 && len(b.Brokers) == 1 {
+		err = b.createTopics(ctx, admin, 1, missing)
+	}
+	return err
+}
+
+func (b Bus) createTopics(ctx context.Context, admin *kadm.Client, copies int16, topics []string) error {
+	created, err := admin.CreateTopics(ctx, b.Partitions, copies, map[string]*string{
 		"retention.ms":        new(strconv.FormatInt(b.TopicRetention.Milliseconds(), 10)),
-		"min.insync.replicas": new(strconv.Itoa(min(2, replicas))),
-	}, missing...)
+		"min.insync.replicas": new(strconv.Itoa(min(2, int(copies)))),
+	}, topics...)
 	if err != nil {
 		return fmt.Errorf("create topics: %w", err)
 	}
 	for _, topic := range created.Sorted() {
+		if errors.Is(topic.Err, kerr.InvalidReplicationFactor) {
+			return fmt.Errorf("topic %s needs %d brokers; start them, or set PAVANE_TOPIC_REPLICATION: %w", topic.Topic, copies, topic.Err)
+		}
 		if topic.Err != nil && !errors.Is(topic.Err, kerr.TopicAlreadyExists) {
 			return fmt.Errorf("create topic %s: %w", topic.Topic, topic.Err)
 		}
