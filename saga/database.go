@@ -3,10 +3,13 @@ package saga
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -24,6 +27,7 @@ func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, 
 	}
 	batchConfig := config.Copy()
 	batchConfig.MaxConns = 1
+	prepareUnlessRefused(batchConfig)
 	// Plan each query afresh: a plan cached while a table was small stays a full scan as it fills.
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	if shared, err = pgxpool.NewWithConfig(ctx, config); err != nil {
@@ -33,6 +37,29 @@ func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, 
 		shared.Close()
 	}
 	return shared, batches, err
+}
+
+// prepareUnlessRefused gives up named statements once a pooler loses track of one, as PgBouncer before 1.21 does.
+// The batch that met the error has not committed, and runs again on a new connection.
+func prepareUnlessRefused(config *pgxpool.Config) {
+	const unknownStatement, duplicateStatement = "26000", "42P05"
+	var refused atomic.Bool
+	staysOpen := config.ConnConfig.OnPgError
+	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
+		if err.Code != unknownStatement && err.Code != duplicateStatement {
+			return staysOpen(conn, err)
+		}
+		refused.Store(true)
+		slog.Warn("the pooler does not keep prepared statements, so batches go on without them; "+
+			"they are faster with max_prepared_statements set in PgBouncer 1.21 or later", "database", config.ConnConfig.Database)
+		return false
+	}
+	config.BeforeConnect = func(_ context.Context, conn *pgx.ConnConfig) error {
+		if refused.Load() {
+			conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		}
+		return nil
+	}
 }
 
 func registerTypes(_ context.Context, conn *pgx.Conn) error {

@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 
+	"github.com/pavane-saga/pavane/internal/backoff"
 	"github.com/pavane-saga/pavane/migrations"
 )
 
@@ -32,12 +35,12 @@ func Migrate(ctx context.Context, m Member) error {
 	defer locker.Close()
 
 	// The lock belongs to a transaction, so it also works through a pooler and cannot be left behind.
-	lock, err := locker.Begin(ctx)
+	lock, err := locker.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Rollback(ctx) }()
-	if _, err := lock.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('pavane migrations'))"); err != nil {
+	if err := awaitLock(ctx, lock); err != nil {
 		return err
 	}
 	if err := applySQL(ctx, pool, "runtime_migrations", migrations.For("runtime")); err != nil {
@@ -56,6 +59,24 @@ func Migrate(ctx context.Context, m Member) error {
 		return err
 	}
 	return applySQL(ctx, pool, "service_migrations", s.migrations)
+}
+
+// awaitLock polls, because a waiting statement holds a snapshot, and a CREATE INDEX CONCURRENTLY
+// in the holder's migration would wait for that in turn. The simple protocol leaves none behind.
+func awaitLock(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+		return err
+	}
+	for {
+		var held bool
+		err := tx.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('pavane migrations'))", pgx.QueryExecModeSimpleProtocol).Scan(&held)
+		if held || err != nil {
+			return err
+		}
+		if err := backoff.Sleep(ctx, 50*time.Millisecond); err != nil {
+			return err
+		}
+	}
 }
 
 // claim keeps two services out of one database, where each would take the other's processed_events for its own.
