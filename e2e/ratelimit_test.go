@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	. "github.com/pavane-saga/pavane/e2e/harness"
+	"github.com/pavane-saga/pavane/internal/client"
+	"github.com/pavane-saga/pavane/internal/embedded/child"
+	"github.com/pavane-saga/pavane/services/booking"
+)
+
+func TestReplicasShareTheRateLimitAndOutliveRedis(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("redis-server is not installed")
+	}
+	free := Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	address := free.Addr().(*net.TCPAddr)
+	Check(t, free.Close())
+	redis := Must(child.Start(exec.Command("redis-server", "--bind", "127.0.0.1", "--port", strconv.Itoa(address.Port), "--save", ""),
+		filepath.Join(t.TempDir(), "redis.log"), syscall.SIGKILL))(t)
+	t.Cleanup(func() { Check(t, redis.Stop(syscall.SIGKILL)) })
+
+	shop := New(t, Options{Env: []string{"PAVANE_RATE_LIMIT=2", "PAVANE_REDIS_URL=redis://" + address.String()}}).Shop(t)
+	Check(t, shop.Add("booking").Start(t.Context())) // the proxy takes turns between the two
+	slot := shop.Slot(100)
+	book := func(user, key string) error {
+		_, err := client.Do[booking.BookingView](t.Context(), shop.Client, client.Request{
+			Method: http.MethodPost, Path: "/bookings", Header: http.Header{"Prefer": {"respond-async"}, "Idempotency-Key": {key}},
+			Body: booking.BookRequest{UserID: user, SlotID: slot, Quantity: 1},
+		})
+		return err
+	}
+
+	user := shop.User(1e6)
+	for _, key := range []string{"first", "first", "first", "second", "first"} { // a repeat costs nothing, and is answered at the limit
+		Check(t, book(user, key))
+	}
+	for _, key := range []string{"third", ""} {
+		wantRefusal(t, book(user, key), http.StatusTooManyRequests, "RATE_LIMITED")
+	}
+
+	Check(t, redis.Stop(syscall.SIGKILL))
+	user = shop.User(1e6)
+	for range 4 { // each replica now counts by itself
+		Check(t, book(user, ""))
+	}
+	wantRefusal(t, book(user, ""), http.StatusTooManyRequests, "RATE_LIMITED")
+}
