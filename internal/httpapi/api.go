@@ -31,10 +31,18 @@ func New(mux *http.ServeMux, keys Keys) huma.API {
 		string(Operator): {Type: "http", Scheme: "bearer", Description: "The operator key, which may do everything."},
 		string(Client):   {Type: "http", Scheme: "bearer", Description: "The key of a storefront's back end."},
 	}
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[uuid.UUID](), reflect.TypeFor[uuidText]())
 	api := humago.New(mux, config)
 	api.UseMiddleware(keys.authorize(api))
 	mux.HandleFunc(Prefix+"/", func(w http.ResponseWriter, r *http.Request) { noRoute(mux, w, r) })
 	return api
+}
+
+// uuidText has a bad UUID refused by the schema, which names the field, and not by the decoder, which does not.
+type uuidText string
+
+func (uuidText) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Format: "uuid"}
 }
 
 // Handle serves a route such as "PUT /slots/{id}", and answers 200 with what serve returns.
