@@ -20,7 +20,7 @@ const (
 	maxPartitionBytes    = 256 << 10
 	maxDecompressedBytes = 32 << 20
 	maxQueuedBytes       = 4 << 20 // decoded and waiting for a batch
-	bytesPerRecord       = 512     // beside its value
+	bytesPerRecord       = 512     // beside its key, value and headers
 )
 
 // poll is one helping of records, decoded while the batch before it commits.
@@ -43,7 +43,7 @@ func (rt *Runtime) consumerOptions() []kgo.Opt {
 		kgo.HeartbeatInterval(time.Second),
 		kgo.FetchMaxBytes(maxFetchBytes),
 		kgo.FetchMaxPartitionBytes(maxPartitionBytes),
-		kgo.MaxDecompressBatchBytes(maxDecompressedBytes),
+		kgo.WithDecompressor(rt.unpacker),
 		kgo.FetchMaxWait(time.Second),
 	}
 	if rt.service.observer {
@@ -55,6 +55,7 @@ func (rt *Runtime) consumerOptions() []kgo.Opt {
 // consume feeds runBatches from Kafka until ctx ends.
 func (rt *Runtime) consume(ctx context.Context) error {
 	for {
+		rt.unpacker.bytes.Store(0)
 		fetches := rt.consumer.PollRecords(ctx, maxBatch)
 		if ctx.Err() != nil {
 			return nil
@@ -82,7 +83,7 @@ func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, er
 	p := &poll{records: records, inputs: make([]input, 0, len(records))}
 	var unreadable []DeadLetter
 	for _, record := range records {
-		p.bytes = min(p.bytes+int64(len(record.Value))+bytesPerRecord, maxQueuedBytes)
+		p.bytes = min(p.bytes+sizeOf(record), maxQueuedBytes)
 		err := backoff.Retry(ctx, rt.Log, "decode a record", func() error {
 			e, err := rt.Codec.Decode(ctx, rt.topics[record.Topic], record)
 			if errors.Is(err, events.ErrUnreadable) {
@@ -101,6 +102,14 @@ func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, er
 	return p, rt.park(ctx, unreadable...)
 }
 
+func sizeOf(record *kgo.Record) int64 {
+	size := bytesPerRecord + len(record.Key) + len(record.Value)
+	for _, header := range record.Headers {
+		size += len(header.Key) + len(header.Value)
+	}
+	return int64(size)
+}
+
 // finish lets the poll's offsets be committed, and makes room for another.
 func (rt *Runtime) finish(p *poll) {
 	rt.consumer.MarkCommitRecords(p.records...)
@@ -110,6 +119,9 @@ func (rt *Runtime) finish(p *poll) {
 // fetchFailed logs what the client retries by itself. A batch too large to unpack would stop its
 // partition for good, so it is stepped over, and a dead letter says where on the topic it lies.
 func (rt *Runtime) fetchFailed(ctx context.Context, failure kgo.FetchError) {
+	if errors.Is(failure.Err, errUnpackLater) {
+		return
+	}
 	huge, ok := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err)
 	if !ok {
 		rt.Log.Warn("cannot fetch; will retry", "topic", failure.Topic, "error", failure.Err)

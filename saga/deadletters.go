@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/pavane-saga/pavane/events"
@@ -91,23 +92,40 @@ func (rt *Runtime) park(ctx context.Context, letters ...DeadLetter) error {
 	}
 	rt.Log.Error("parking records", "count", len(letters), "first", letters[0].ID, "topic", letters[0].Topic, "cause", letters[0].Cause)
 	return backoff.Retry(ctx, rt.Log, "park records", func() error {
-		_, err := rt.DB.Exec(ctx, deadLetters.insertSQL+" ON CONFLICT DO NOTHING", deadLetters.written.arrays(reflect.ValueOf(letters))...)
+		return rt.exec(ctx, deadLetters.insertSQL+" ON CONFLICT DO NOTHING", deadLetters.written.arrays(reflect.ValueOf(letters))...)
+	})
+}
+
+// exec is for a statement whose context has no deadline.
+func (rt *Runtime) exec(ctx context.Context, sql string, args ...any) error {
+	return inTime(ctx, func(ctx context.Context) error {
+		_, err := rt.DB.Exec(ctx, sql, args...)
 		return err
 	})
 }
 
+var errNotRetriable = errors.New("it cannot be tried again")
+
 // retry gives a dead letter one more try, here and not through its topic, so it can neither grow nor loop.
 func (rt *Runtime) retry(ctx context.Context, letter DeadLetter) error {
 	if letter.Outgoing {
-		return rt.producer.ProduceSync(ctx, letter.record()).FirstErr()
+		return rt.sendAlone(ctx, letter.record())
 	}
-	t, ok := rt.topics[letter.Topic]
-	if !ok {
-		return errors.New("the service no longer consumes this topic")
+	t, consumed := rt.topics[letter.Topic]
+	switch {
+	case !consumed:
+		return fmt.Errorf("%w: the service no longer consumes its topic", errNotRetriable)
+	case len(letter.Value) == 0:
+		return fmt.Errorf("%w: it has no value", errNotRetriable)
 	}
 	e, err := rt.Codec.Decode(ctx, t, letter.record())
 	if err != nil {
 		return err
 	}
 	return rt.Call(ctx, e)
+}
+
+// liesInTheRecord tells a record that failed its retry from an outage, which says nothing about it.
+func liesInTheRecord(err error) bool {
+	return errors.Is(err, events.ErrUnreadable) || errors.Is(err, kerr.MessageTooLarge) || liesInTheData(err)
 }

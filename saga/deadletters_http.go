@@ -2,6 +2,7 @@ package saga
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/google/uuid"
@@ -61,8 +62,13 @@ func (rt *Runtime) retryDeadLetter(ctx context.Context, in *httpapi.ByUUID) (Dea
 		return letter, err
 	}
 	why := rt.retry(ctx, letter)
-	if why == nil {
+	switch {
+	case why == nil:
 		return rt.dropDeadLetter(ctx, in)
+	case errors.Is(why, errNotRetriable):
+		return letter, httpapi.NewProblem(http.StatusConflict, "RETRY_FAILED", why.Error())
+	case !liesInTheRecord(why):
+		return letter, errors.Join(httpapi.ErrOutage, why)
 	}
 	letter.explain(why)
 	_, err = rt.DB.Exec(ctx, "UPDATE dead_letters SET retries = retries + 1, cause = $2, error = $3 WHERE id = $1", in.ID, letter.Cause, letter.Error)

@@ -11,9 +11,11 @@ import (
 func (rt *Runtime) pruneProcessed(ctx context.Context) error {
 	const pagesAtOnce = 1000
 	var pages uint32
-	err := rt.DB.QueryRow(ctx, "SELECT pg_relation_size('processed_events') / current_setting('block_size')::int").Scan(&pages)
+	err := inTime(ctx, func(ctx context.Context) error {
+		return rt.DB.QueryRow(ctx, "SELECT pg_relation_size('processed_events') / current_setting('block_size')::int").Scan(&pages)
+	})
 	for page := uint32(0); err == nil && page < pages; page += pagesAtOnce {
-		_, err = rt.DB.Exec(ctx, "DELETE FROM processed_events WHERE ctid >= $1 AND ctid < $2 AND processed_at < now() - $3::interval",
+		err = rt.exec(ctx, "DELETE FROM processed_events WHERE ctid >= $1 AND ctid < $2 AND processed_at < now() - $3::interval",
 			pgtype.TID{BlockNumber: page, Valid: true}, pgtype.TID{BlockNumber: page + pagesAtOnce, Valid: true}, rt.Config.EventRetention)
 	}
 	return err

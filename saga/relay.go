@@ -3,6 +3,9 @@ package saga
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,37 +21,35 @@ const (
 	relayTimeout  = 8 * time.Second
 )
 
+// If this replica freezes, another must be able to take its rows.
+var relayTx = pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"}
+
 // relay sends what a crash or an outage left in the outbox. It goes by age and never by cursor,
 // so neither commits out of order nor a restored database can hide a row from it.
 func (rt *Runtime) relay(ctx context.Context) error {
-	for {
-		cleared := 0
-		var failed error
-		err := pgx.BeginFunc(ctx, rt.DB, func(tx pgx.Tx) error {
+	// A topic that fails is left for the next run, or its rows could fill every helping.
+	failed := map[string]error{}
+	for more := true; more; {
+		err := pgx.BeginTxFunc(ctx, rt.DB, relayTx, func(tx pgx.Tx) error {
 			// Rows from the future are taken too: the database's clock was set back.
 			rows, err := outbox.Select(ctx, tx, `WHERE created_at NOT BETWEEN now() - $1::interval AND now() + $1::interval
-				ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED`, relayAge, relayRows)
-			if err != nil || len(rows) == 0 {
+				AND topic <> ALL($2) ORDER BY id LIMIT $3 FOR UPDATE SKIP LOCKED`,
+				relayAge, slices.AppendSeq([]string{}, maps.Keys(failed)), relayRows)
+			if more = len(rows) == relayRows; err != nil || len(rows) == 0 {
 				return err
 			}
-			// If this replica freezes now, another must be able to take the rows.
-			if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '10s'"); err != nil {
-				return err
-			}
-			var done []uuid.UUID
-			done, failed = rt.resend(ctx, rows)
-			cleared = len(done)
-			_, err = tx.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", done)
+			_, err = tx.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", rt.resend(ctx, rows, failed))
 			return err
 		})
-		if err != nil || cleared < relayRows {
-			return errors.Join(err, failed)
+		if err != nil {
+			return err
 		}
 	}
+	return errors.Join(slices.Collect(maps.Values(failed))...)
 }
 
-// resend returns the rows that need no more sending, and one reason why others do.
-func (rt *Runtime) resend(ctx context.Context, rows []outboxRow) (done []uuid.UUID, failed error) {
+// resend returns the rows that need no more sending, and notes by topic why others do.
+func (rt *Runtime) resend(ctx context.Context, rows []outboxRow, failed map[string]error) (done []uuid.UUID) {
 	ctx, cancel := context.WithTimeout(ctx, relayTimeout)
 	defer cancel()
 	rowOf := make(map[*kgo.Record]outboxRow, len(rows))
@@ -64,17 +65,24 @@ func (rt *Runtime) resend(ctx context.Context, rows []outboxRow) (done []uuid.UU
 	for _, result := range rt.producer.ProduceSync(ctx, records...) {
 		row, err := rowOf[result.Record], result.Err
 		if errors.Is(err, kerr.MessageTooLarge) {
-			// The broker refuses a whole batch for its size, so only a record that fails alone is at fault.
-			err = rt.producer.ProduceSync(ctx, rt.record(row)).FirstErr()
+			err = rt.sendAlone(ctx, rt.record(row))
 		}
 		if errors.Is(err, kerr.MessageTooLarge) {
 			err = rt.park(ctx, newOutgoingDeadLetter(rt.record(row), row.BookingID, err))
 		}
 		if err != nil {
-			failed = err
+			failed[row.Topic] = fmt.Errorf("%s: %w", row.Topic, err)
 			continue
 		}
 		done = append(done, row.ID)
 	}
-	return done, failed
+	return done
+}
+
+// sendAlone keeps a record out of any other's batch. A broker refuses a whole
+// batch for its size, so only a record that fails here is at fault itself.
+func (rt *Runtime) sendAlone(ctx context.Context, record *kgo.Record) error {
+	rt.loneTurn.Lock()
+	defer rt.loneTurn.Unlock()
+	return rt.loneProducer.ProduceSync(ctx, record).FirstErr()
 }

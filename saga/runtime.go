@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -49,6 +50,9 @@ type Runtime struct {
 	polls              chan *poll
 	queued             *semaphore.Weighted
 	sent               sentRows
+	unpacker           *unpacker
+	loneProducer       *kgo.Client // sends one record at a time, under loneTurn
+	loneTurn           sync.Mutex
 
 	workers *river.Workers
 	queues  map[string]river.QueueConfig
@@ -82,6 +86,12 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 	if rt.producer, err = rt.Config.Kafka(producerOptions()...); err != nil {
 		return nil, err
 	}
+	if rt.loneProducer, err = rt.Config.Kafka(producerOptions()...); err != nil {
+		return nil, err
+	}
+	if rt.unpacker, err = newUnpacker(); err != nil {
+		return nil, err
+	}
 	rt.routeDeadLetters()
 	if s.setup != nil {
 		if err := s.setup(rt); err != nil {
@@ -96,7 +106,18 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 func (rt *Runtime) Go(task func(context.Context) error) { rt.tasks = append(rt.tasks, task) }
 
 // Every is Go for work that repeats, with a pause between runs. An error is logged as "cannot <what>".
+// A run is ended after 30 seconds, since a connection that has gone silent would hold it for ever.
 func (rt *Runtime) Every(pause time.Duration, what string, work func(context.Context) error) {
+	rt.repeat(pause, what, func(ctx context.Context) error { return inTime(ctx, work) })
+}
+
+func inTime(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	return work(ctx)
+}
+
+func (rt *Runtime) repeat(pause time.Duration, what string, work func(context.Context) error) {
 	rt.Go(func(ctx context.Context) error {
 		for backoff.Sleep(ctx, pause) == nil {
 			if err := work(ctx); err != nil && ctx.Err() == nil {
@@ -132,7 +153,7 @@ func (rt *Runtime) run(ctx context.Context) error {
 	rt.Go(rt.runBatches)
 	rt.Every(200*time.Millisecond, "clear the outbox", rt.deleteSent)
 	rt.Every(time.Second, "relay the outbox", rt.relay)
-	rt.Every(min(time.Hour, rt.Config.EventRetention), "prune processed events", rt.pruneProcessed)
+	rt.repeat(min(time.Hour, rt.Config.EventRetention), "prune processed events", rt.pruneProcessed)
 	if rt.jobs != nil {
 		rt.Go(rt.runJobs)
 	}
@@ -179,6 +200,7 @@ func (rt *Runtime) close() {
 		rt.Log.Warn("stopped before all was handed on", "error", err)
 	}
 	rt.producer.Close()
+	rt.loneProducer.Close()
 	rt.batchDB.Close()
 	rt.DB.Close()
 }

@@ -103,6 +103,9 @@ func IfViolates(err error, constraint, code, detail string) error {
 	return err
 }
 
+// ErrOutage marks an error that passes by itself, so that the call is answered 503.
+var ErrOutage = errors.New("outage")
+
 // asProblem keeps the inside of an unexpected error in the log.
 func asProblem(ctx context.Context, route string, err error) error {
 	if _, ok := errors.AsType[*Problem](err); ok {
@@ -111,7 +114,7 @@ func asProblem(ctx context.Context, route string, err error) error {
 	if !errors.Is(ctx.Err(), context.Canceled) {
 		slog.Error("a call failed", "route", route, "error", err)
 	}
-	if ctx.Err() != nil || isOutage(err) {
+	if ctx.Err() != nil || errors.Is(err, ErrOutage) || isOutage(err) {
 		problem := NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", "the service cannot answer now; the call may still take effect")
 		return huma.ErrorWithHeaders(problem, http.Header{"Retry-After": {"1"}})
 	}
