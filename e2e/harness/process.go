@@ -138,6 +138,9 @@ func (p *Process) PID() int { return p.child.PID() }
 // Signal sends a signal, such as SIGSTOP, and does not wait.
 func (p *Process) Signal(signal syscall.Signal) error { return p.child.Signal(signal) }
 
+// Ending waits for the process to end, and tells its exit status and what it last logged.
+func (p *Process) Ending() string { return p.child.Failure().Error() }
+
 // Stop asks the process to shut down, and waits for it.
 func (p *Process) Stop() error { return p.end(syscall.SIGTERM) }
 
