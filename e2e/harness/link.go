@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/pavane-saga/pavane/internal/catalog"
 )
 
 // Link is a stretch of network in front of a server on loopback, which can be cut, slowed or silenced.
@@ -140,4 +142,17 @@ func (l *Link) pump(c *circuit, from, to net.Conn) {
 func (c *circuit) close() {
 	c.client.Close()
 	c.server.Close()
+}
+
+// LinkDatabases puts a link in front of each database, for the processes that start from now on.
+func (s *System) LinkDatabases() (links []*Link, err error) {
+	for _, m := range (catalog.Settings{}).Members() {
+		link, through, err := LinkTo(s.Databases[m.Name()])
+		if err != nil {
+			return nil, err
+		}
+		s.onClose(func() { link.Close() })
+		links, s.Env = append(links, link), append(s.Env, m.URLSetting()+"="+through)
+	}
+	return links, nil
 }
