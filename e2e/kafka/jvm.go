@@ -45,6 +45,12 @@ func prepareJVMs(ctx context.Context, options Options) (*Cluster, error) {
 	for id := range all {
 		j := &jvm{dir: dir.Path(fmt.Sprint("broker-", id)), classPath: classPath, listeners: all[id], formatArgs: options.FormatArgs}
 		s := settingsFor(id, all)
+		if options.Advertise != nil {
+			if j.listeners.client, err = options.Advertise(j.listeners.client); err != nil {
+				return nil, errors.Join(err, release())
+			}
+			s["advertised.listeners"] = j.listeners.String()
+		}
 		s["log.dirs"] = j.path("data")
 		maps.Copy(s, options.Properties)
 		if err := j.configure(s); err != nil {

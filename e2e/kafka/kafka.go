@@ -28,12 +28,15 @@ type Options struct {
 	Properties map[string]string
 	// FormatArgs are passed on to Kafka's storage tool, such as --add-scram.
 	FormatArgs []string
+	// Advertise, if set, is given each broker's address for clients, in order, and returns the one
+	// that clients are sent to instead, such as a proxy's.
+	Advertise func(address string) (string, error)
 	// Local asks for a JVM even where a container would do.
 	Local bool
 }
 
 func (o Options) fitsContainer() bool {
-	return !o.Local && o.Brokers <= 1 && len(o.Properties) == 0 && len(o.FormatArgs) == 0
+	return !o.Local && o.Advertise == nil && o.Brokers <= 1 && len(o.Properties) == 0 && len(o.FormatArgs) == 0
 }
 
 // node is one broker, in a JVM or in a container.
