@@ -14,12 +14,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
+var errBadURL = errors.New("it is not a PostgreSQL URL")
+
 // openPools returns a pool for routes and timers, and one connection that only batches use.
 // Neither connects until it is needed.
 func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, err error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		return nil, nil, errors.New("it is not a PostgreSQL URL") // pgx's message may quote the password
+		return nil, nil, errBadURL // pgx's message may quote the password
 	}
 	config.AfterConnect = registerTypes
 	if config.ConnConfig.ConnectTimeout == 0 {

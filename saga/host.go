@@ -36,6 +36,9 @@ func (m Member) envPrefix() string {
 // URLSetting returns the name of the variable that holds its database URL.
 func (m Member) URLSetting() string { return m.envPrefix() + "DATABASE_URL" }
 
+// DirectURLSetting returns the name of the variable that holds its URL for migrations.
+func (m Member) DirectURLSetting() string { return m.envPrefix() + "DIRECT_DATABASE_URL" }
+
 func (m Member) check() error {
 	if m.Database.URL == "" {
 		return fmt.Errorf("%s is not set", m.URLSetting())

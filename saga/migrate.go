@@ -1,7 +1,6 @@
 package saga
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,12 +23,16 @@ var errSharedDatabase = errors.New("each service needs a database of its own")
 // Migrate brings a member's database up to date. Replicas may call it at once.
 func Migrate(ctx context.Context, m Member) error {
 	s := m.Service.erase()
-	if err := m.check(); err != nil {
+	if err := m.check(); err != nil && m.Database.DirectURL == "" {
 		return err
 	}
-	pool, locker, err := openPools(ctx, cmp.Or(m.Database.DirectURL, m.Database.URL))
+	setting, url := m.URLSetting(), m.Database.URL
+	if m.Database.DirectURL != "" {
+		setting, url = m.DirectURLSetting(), m.Database.DirectURL
+	}
+	pool, locker, err := openPools(ctx, url)
 	if err != nil {
-		return fmt.Errorf("%s: %w", m.URLSetting(), err)
+		return fmt.Errorf("%s: %w", setting, err)
 	}
 	defer pool.Close()
 	defer locker.Close()

@@ -178,7 +178,7 @@ func (rt *Runtime) run(ctx context.Context) error {
 func (rt *Runtime) prepare(ctx context.Context, what string, step func() error) (refusal error) {
 	err := backoff.Retry(ctx, rt.Log, what, func() error {
 		err := step()
-		if needsOperator(err) || errors.Is(err, errSharedDatabase) || errors.Is(err, goose.ErrNoMigrations) {
+		if needsOperator(err) || errors.Is(err, errSharedDatabase) || errors.Is(err, errBadURL) || errors.Is(err, goose.ErrNoMigrations) {
 			refusal = err
 			return nil
 		}

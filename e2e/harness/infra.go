@@ -17,6 +17,7 @@ import (
 	"github.com/pavane-saga/pavane/internal/embedded/broker"
 	"github.com/pavane-saga/pavane/internal/embedded/postgres"
 	"github.com/pavane-saga/pavane/internal/embedded/registry"
+	"github.com/pavane-saga/pavane/saga"
 )
 
 // Infra is what systems run on. Several can share it, each with its own databases and topic prefix.
@@ -28,7 +29,9 @@ type Infra struct {
 	Brokers     []string
 	RegistryURL string
 
-	parts []io.Closer
+	parts  []io.Closer
+	admin  saga.Credentials // of a secured Kafka
+	pooler *pooler
 }
 
 // InfraOptions choose the parts.
@@ -36,6 +39,8 @@ type InfraOptions struct {
 	Dir      string
 	Kafka    *kafka.Options // nil for the embedded broker
 	Postgres []string       // server settings, as name=value
+	Secure   bool           // Kafka asks for SCRAM over TLS, and each service has only its ACLs
+	Pooled   bool           // services reach PostgreSQL through PgBouncer
 }
 
 // StartInfra builds the binary and starts PostgreSQL, a broker and the registry.
@@ -53,6 +58,12 @@ func (i *Infra) start(ctx context.Context, o InfraOptions) (err error) {
 	if i.Postgres, err = postgres.Start(ctx, filepath.Join(o.Dir, "postgres"), o.Postgres...); err != nil {
 		return err
 	}
+	if o.Pooled {
+		if i.pooler, err = startPooler(ctx, o.Dir, i.Postgres.AdminURL()); err != nil {
+			return fmt.Errorf("start PgBouncer: %w", err)
+		}
+		i.parts = append(i.parts, i.pooler)
+	}
 	schemas, err := registry.Start(filepath.Join(o.Dir, "registry"))
 	if err != nil {
 		return err
@@ -67,6 +78,11 @@ func (i *Infra) start(ctx context.Context, o InfraOptions) (err error) {
 	}
 	options := *o.Kafka
 	options.Dir = filepath.Join(o.Dir, "kafka")
+	if o.Secure {
+		if options, err = i.secure(options); err != nil {
+			return err
+		}
+	}
 	if i.Kafka, err = kafka.Start(ctx, options); err == nil {
 		i.parts, i.Brokers = append(i.parts, i.Kafka), i.Kafka.Addrs()
 	}

@@ -53,8 +53,12 @@ func (p *Process) Start(ctx context.Context) error {
 func (p *Process) Spawn() (err error) {
 	log, _ := os.ReadFile(p.Log) // there is none before the first run
 	p.logStart = len(log)
+	login, err := p.ownLogin()
+	if err != nil {
+		return err
+	}
 	cmd := exec.Command(p.Binary, p.Args...)
-	cmd.Env = slices.Concat(CleanEnv(), p.system.Env, p.Env, []string{"PAVANE_LISTEN=127.0.0.1:0"})
+	cmd.Env = slices.Concat(CleanEnv(), p.system.Env, login, p.Env, []string{"PAVANE_LISTEN=127.0.0.1:0"})
 	p.child, err = child.Start(cmd, p.Log, syscall.SIGKILL)
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/catalog"
 	"github.com/pavane-saga/pavane/internal/client"
+	"github.com/pavane-saga/pavane/internal/contract"
 	"github.com/pavane-saga/pavane/internal/embedded/gateway"
 	"github.com/pavane-saga/pavane/saga"
 )
@@ -49,6 +50,10 @@ type System struct {
 	closers   []func()
 	mu        sync.Mutex
 	processes []*Process
+
+	granting   sync.Mutex
+	acls       []contract.ACL
+	principals []string
 }
 
 // Start returns once every process is ready.
@@ -72,7 +77,10 @@ func Prepare(ctx context.Context, infra *Infra, env ...string) (_ *System, err e
 		if s.Databases[m.Name()], err = infra.Postgres.Database(ctx, name+"_"+m.Name()); err != nil {
 			return nil, err
 		}
-		s.Env = append(s.Env, m.URLSetting()+"="+s.Databases[m.Name()])
+		s.Env = append(s.Env, infra.databaseSettings(m, s.Databases[m.Name()])...)
+	}
+	if err := s.logIn(); err != nil {
+		return nil, err
 	}
 	if s.Gateway, err = gateway.Start(filepath.Join(s.Dir, "gateway")); err != nil {
 		return nil, err

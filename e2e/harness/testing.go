@@ -21,7 +21,8 @@ var (
 )
 
 // Main is a TestMain. The package's tests share one Infra, started when the first needs it.
-// PAVANE_TEST_BROKER=kafka puts it on Apache Kafka. If a test fails, the logs are kept.
+// PAVANE_TEST_BROKER=kafka puts it on Apache Kafka, and secure-kafka adds SCRAM, TLS and ACLs.
+// PAVANE_TEST_POOLER=pgbouncer puts PgBouncer before PostgreSQL. If a test fails, the logs are kept.
 func Main(m *testing.M) {
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "pavane-e2e-")
@@ -31,7 +32,7 @@ func Main(m *testing.M) {
 	var infra *Infra
 	var system *System
 	sharedInfra = sync.OnceValues(func() (_ *Infra, err error) {
-		options := InfraOptions{Dir: dir}
+		options := InfraOptions{Dir: dir, Secure: OnSecureKafka(), Pooled: BehindPooler()}
 		if OnKafka() {
 			options.Kafka = &kafka.Options{}
 		}
@@ -68,7 +69,7 @@ func Main(m *testing.M) {
 var testEnv = []string{"PAVANE_RATE_LIMIT=0"}
 
 // OnKafka reports whether the tests run on Apache Kafka rather than the embedded broker.
-func OnKafka() bool { return os.Getenv("PAVANE_TEST_BROKER") == "kafka" }
+func OnKafka() bool { return os.Getenv("PAVANE_TEST_BROKER") == "kafka" || OnSecureKafka() }
 
 // SharedInfra returns the package's Infra.
 func SharedInfra(t testing.TB) *Infra {
