@@ -5,17 +5,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/google/uuid"
-	"github.com/twmb/avro"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/sr"
 )
 
 // ErrUnreadable marks a fault in the record itself. Any other error of Decode is the registry's, and passes.
 var ErrUnreadable = errors.New("unreadable record")
+
+// MaxEventBytes is twice what Kafka takes by default. Only compression gets a larger event onto a topic.
+const MaxEventBytes = 2 << 20
 
 // The record headers that Decode reads. None is required.
 const (
@@ -38,26 +40,26 @@ type Codec struct {
 
 	mu       sync.RWMutex
 	ids      map[*Type]int
-	resolved map[resolution]*avro.Schema
-}
-
-type resolution struct {
-	writer SchemaRef
-	reader *Type
+	resolved map[resolution]reading
 }
 
 // NewCodec returns a codec for the topics that start with prefix.
 func NewCodec(registry *sr.Client, prefix string) *Codec {
-	return &Codec{registry: registry, prefix: prefix, ids: map[*Type]int{}, resolved: map[resolution]*avro.Schema{}}
+	return &Codec{registry: registry, prefix: prefix, ids: map[*Type]int{}, resolved: map[resolution]reading{}}
 }
 
-// Register adds t's schema to its subject, if it is new, so that Encode can write t.
-// The subject becomes FULL_TRANSITIVE first.
+// Register makes t's subject FULL_TRANSITIVE and adds t's schema to it, so that Encode can write t.
+// If both are done already, it only reads.
 func (c *Codec) Register(ctx context.Context, t *Type) error {
-	if err := c.Lookup(ctx, t); !IsNotRegistered(err) {
-		return err
-	}
 	subject := t.Subject(c.prefix)
+	missing := c.Lookup(ctx, t)
+	if missing != nil && !IsNotRegistered(missing) {
+		return missing
+	}
+	// A publisher may have made the subject, with this very schema and the registry's default level.
+	if missing == nil && c.registry.Compatibility(ctx, subject)[0].Level == sr.CompatFullTransitive {
+		return nil
+	}
 	set := c.registry.SetCompatibility(ctx, sr.SetCompatibility{Level: sr.CompatFullTransitive}, subject)[0]
 	if set.Err != nil {
 		return fmt.Errorf("set the compatibility of %s: %w", subject, set.Err)
@@ -80,6 +82,9 @@ func (c *Codec) Lookup(ctx context.Context, t *Type) error {
 }
 
 func (c *Codec) remember(t *Type, id int) error {
+	if id == 0 {
+		return fmt.Errorf("the registry's answer for %s holds no schema id", t.Subject(c.prefix))
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ids[t] = id
@@ -122,23 +127,44 @@ func (c *Codec) Decode(ctx context.Context, t *Type, record *kgo.Record) (Event,
 
 // DecodeSource reads an event again from the Source that Decode gave it.
 func (c *Codec) DecodeSource(ctx context.Context, t *Type, source *Source) (Event, error) {
+	if len(source.Avro) > MaxEventBytes {
+		return nil, fmt.Errorf("%w: it is over %d MiB", ErrUnreadable, MaxEventBytes>>20)
+	}
 	schema, err := c.resolve(ctx, resolution{source.Schema, t})
 	if err != nil {
 		return nil, err
 	}
 	e := t.New()
 	rest, err := schema.Decode(source.Avro, e)
-	if err == nil && len(rest) > 0 {
-		err = errors.New("bytes are left over after the event")
-	}
-	if carrier, ok := e.(Carrier); ok && err == nil {
-		err = carrier.Known().checkText()
+	if err == nil {
+		err = admit(e, rest)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	e.Head().Source = source
 	return e, nil
+}
+
+// admit refuses what is valid Avro but must not reach a rule.
+func admit(e Event, rest []byte) error {
+	switch head := e.Head(); {
+	case len(rest) > 0:
+		return errors.New("bytes are left over after the event")
+	case head.EventID == uuid.Nil || head.BookingID == uuid.Nil:
+		// All but the first from a publisher that forgets an id would be dropped as repeats, unseen.
+		return errors.New("its eventId or bookingId is the nil UUID")
+	}
+	carrier, ok := e.(Carrier)
+	if !ok {
+		return nil
+	}
+	request := &carrier.Known().Request
+	if len(request.CouponCodes) > MaxCoupons {
+		// An empty code is 1 byte on the wire and 16 in memory. One too many is enough to refuse the request.
+		request.CouponCodes = slices.Clone(request.CouponCodes[:MaxCoupons+1])
+	}
+	return request.checkText()
 }
 
 // unframe takes the schema's name from its header if there is one, and else from the start of the value.
@@ -174,70 +200,4 @@ func cutSchemaRef(b []byte) (SchemaRef, []byte, error) {
 		return SchemaRef{GUID: uuid.UUID(b[1:17])}, b[17:], nil
 	}
 	return SchemaRef{}, nil, errors.New("it is not in the Confluent wire format")
-}
-
-// resolve caches only successes, so that a registry's bad moment is not remembered.
-func (c *Codec) resolve(ctx context.Context, key resolution) (*avro.Schema, error) {
-	c.mu.RLock()
-	schema, ok := c.resolved[key]
-	c.mu.RUnlock()
-	if ok {
-		return schema, nil
-	}
-	reader, err := key.reader.parse()
-	if err != nil {
-		return nil, err
-	}
-	writer, err := c.WriterSchema(ctx, key.writer)
-	if err != nil {
-		return nil, err
-	}
-	if schema, err = avro.Resolve(writer, reader); err != nil {
-		return nil, fmt.Errorf("%w: its schema does not fit %s: %w", ErrUnreadable, key.reader.Name, err)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.resolved[key] = schema
-	return schema, nil
-}
-
-// WriterSchema asks the registry for the schema that a record names.
-func (c *Codec) WriterSchema(ctx context.Context, ref SchemaRef) (*avro.Schema, error) {
-	if ref.ID < 0 {
-		return nil, fmt.Errorf("%w: its schema id is negative", ErrUnreadable)
-	}
-	text, err := c.schemaText(ctx, ref)
-	unknown := IsNotRegistered(err)
-	if isNotFound(err) && !unknown {
-		// A bare 404 comes from a proxy in an outage, or from a healthy registry that has no GUIDs.
-		if _, probe := c.registry.SupportedTypes(ctx); probe == nil {
-			text, err = c.schemaText(ctx, ref)
-			unknown = isNotFound(err)
-		}
-	}
-	if unknown {
-		return nil, fmt.Errorf("%w: the registry does not know its schema", ErrUnreadable)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("ask the schema registry: %w", err)
-	}
-	schema, err := avro.Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("%w: its schema is not self-contained Avro: %w", ErrUnreadable, err)
-	}
-	return schema, nil
-}
-
-func (c *Codec) schemaText(ctx context.Context, ref SchemaRef) (string, error) {
-	if ref.GUID != uuid.Nil {
-		found, err := c.registry.SchemaByGUID(ctx, ref.GUID.String())
-		return found.Schema.Schema, err
-	}
-	found, err := c.registry.SchemaByID(ctx, ref.ID)
-	return found.Schema, err
-}
-
-func isNotFound(err error) bool {
-	answer, ok := errors.AsType[*sr.ResponseError](err)
-	return ok && answer.StatusCode == http.StatusNotFound
 }

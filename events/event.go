@@ -72,7 +72,14 @@ type Type struct {
 	Schema string // Avro, as JSON
 	New    func() Event
 
-	parse func() (*avro.Schema, error)
+	once    sync.Once
+	parsed  *avro.Schema
+	invalid error
+}
+
+func (t *Type) parse() (*avro.Schema, error) {
+	t.once.Do(func() { t.parsed, t.invalid = avro.Parse(t.Schema) })
+	return t.parsed, t.invalid
 }
 
 // Define ties the struct E to its Avro schema. The event and its topic take their name from E.
@@ -81,8 +88,7 @@ func Define[E any](schema string) *Type {
 		Name:   reflect.TypeFor[E]().Name(),
 		Schema: schema,
 		// A constraint in place of this assertion would make "var t = Define[E]" depend on E's Type method.
-		New:   func() Event { return any(new(E)).(Event) },
-		parse: sync.OnceValues(func() (*avro.Schema, error) { return avro.Parse(schema) }),
+		New: func() Event { return any(new(E)).(Event) },
 	}
 }
 

@@ -26,6 +26,8 @@ type Break struct {
 	Path      string    `json:"path"`
 	Direction Direction `json:"direction"`
 	Reason    string    `json:"reason"`
+	// Logical is set if only the logical type differs, which Avro's own rules allow.
+	Logical bool `json:"-"`
 }
 
 func (b Break) String() string {

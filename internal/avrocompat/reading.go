@@ -54,6 +54,7 @@ func (r *reading) compare(path string, writer, reader *avro.SchemaNode) {
 			r.reportRefusal(path, err)
 		} else if writer.LogicalType != reader.LogicalType {
 			r.report(path, fmt.Sprintf("the logical type differs: written as %s, read as %s", describe(writer), describe(reader)))
+			r.breaks[len(r.breaks)-1].Logical = true
 		}
 	}
 }

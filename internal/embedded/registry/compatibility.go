@@ -44,7 +44,8 @@ func breaksUnder(level sr.CompatibilityLevel, history []version, next schema) ([
 			return nil, err
 		}
 		for _, b := range breaks {
-			if slices.Contains(rule.directions, b.Direction) {
+			// Confluent's registry overlooks logical types, so a publisher that it accepts must work here too.
+			if !b.Logical && slices.Contains(rule.directions, b.Direction) {
 				messages = append(messages, fmt.Sprintf("against version %d, %s", earlier.Number, b))
 			}
 		}
