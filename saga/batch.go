@@ -95,6 +95,7 @@ func (rt *Runtime) process(ctx context.Context, batch []input) error {
 	err := backoff.Retry(ctx, rt.Log, "commit a batch", func() error {
 		batch = slices.DeleteFunc(batch, func(in input) bool { return in.caller != nil && in.caller.ctx.Err() != nil })
 		err := rt.commitDespiteRaces(ctx, batch)
+		rt.stalled.Store(err != nil && !liesInTheData(err))
 		if liesInTheData(err) {
 			refusal = err
 			return nil
@@ -177,6 +178,7 @@ func (rt *Runtime) commit(ctx context.Context, batch []input) (err error) {
 		return err
 	}
 	rt.publish(outgoing)
+	rt.observe(tx, messages, outgoing)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 // Config is what every service in a process shares. Its tags make each field a flag and an environment variable.
 type Config struct {
 	Bus
+	Tracing
 	OperatorKeys   []string      `name:"operator-key" env:"PAVANE_OPERATOR_KEY" placeholder:"KEY" help:"API keys that may do everything."`
 	ClientKeys     []string      `name:"client-key" env:"PAVANE_CLIENT_KEY" placeholder:"KEY" help:"API keys for a storefront's back end."`
 	Migrate        bool          `env:"PAVANE_MIGRATE" default:"true" negatable:"" help:"Apply migrations at start."`
@@ -25,5 +26,5 @@ func (c Config) check() error {
 	if c.EventRetention <= 0 {
 		return errors.New("PAVANE_PROCESSED_RETENTION must be positive")
 	}
-	return c.Bus.Check()
+	return errors.Join(c.Bus.Check(), c.Tracing.check())
 }

@@ -5,37 +5,100 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"sync"
 	"time"
 )
 
-func (h *Host) routeHealth() {
-	h.Mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	h.Mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := h.Ready(r.Context()); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
+const checkTimeout = 2 * time.Second
+
+// check is one thing that a service needs.
+type check struct {
+	dependency string
+	// forCalls is for what the HTTP API needs too. It works without Kafka and the registry: events wait in the outbox.
+	forCalls bool
+	// complaint names no address, since /readyz needs no key.
+	complaint string
+	passes    func(*Runtime, context.Context) bool
 }
 
-// Ready says what keeps a service from working. It names no address, since /readyz needs no key.
-func (h *Host) Ready(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+var checks = []check{
+	{"setup", true, "is starting", func(rt *Runtime, _ context.Context) bool { return rt.takesCalls.Load() }},
+	{"database", true, "cannot write to its database", (*Runtime).canWrite},
+	{"kafka", false, "cannot reach Kafka", func(rt *Runtime, ctx context.Context) bool { return rt.producer.Ping(ctx) == nil }},
+	{"group", false, "has not joined its consumer group", (*Runtime).hasJoined},
+	{"registry", false, "cannot reach the schema registry", func(rt *Runtime, ctx context.Context) bool {
+		_, err := rt.registry.SupportedTypes(ctx)
+		return err == nil
+	}},
+}
+
+func (rt *Runtime) canWrite(ctx context.Context) (writable bool) {
+	err := rt.DB.QueryRow(ctx, "SELECT current_setting('transaction_read_only') = 'off'").Scan(&writable)
+	return err == nil && writable && !rt.stalled.Load()
+}
+
+func (rt *Runtime) hasJoined(context.Context) bool {
+	if !rt.started.Load() {
+		return false
+	}
+	_, generation := rt.consumer.GroupMetadata()
+	return generation >= 0
+}
+
+// runChecks runs them all at once, so that one which hangs does not use up the time of the others.
+func (rt *Runtime) runChecks(ctx context.Context, wanted []check) (passed []bool) {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	for _, rt := range h.runtimes {
-		switch {
-		case !rt.started.Load():
-			err = errors.Join(err, fmt.Errorf("%s is starting", rt.Name))
-		case rt.DB.Ping(ctx) != nil:
-			err = errors.Join(err, fmt.Errorf("%s cannot reach its database", rt.Name))
-		case rt.producer.Ping(ctx) != nil:
-			err = errors.Join(err, fmt.Errorf("%s cannot reach Kafka", rt.Name))
-		default:
-			if _, generation := rt.consumer.GroupMetadata(); generation < 0 {
-				err = errors.Join(err, fmt.Errorf("%s has not joined its consumer group", rt.Name))
-			}
+	passed = make([]bool, len(wanted))
+	var running sync.WaitGroup
+	for i, c := range wanted {
+		running.Go(func() { passed[i] = c.passes(rt, ctx) })
+	}
+	running.Wait()
+	return passed
+}
+
+func (rt *Runtime) readDependencies(ctx context.Context) (readings, error) {
+	up := readings{}
+	for i, passed := range rt.runChecks(ctx, checks) {
+		if up[checks[i].dependency] = 0; passed {
+			up[checks[i].dependency] = 1
 		}
 	}
-	return err
+	return up, nil
+}
+
+func (h *Host) routeHealth() {
+	answer := func(wanted []check) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if err := h.passes(r.Context(), wanted); err != nil {
+				http.Error(w, err.Error(), http.StatusServiceUnavailable)
+				return
+			}
+			fmt.Fprintln(w, "ok")
+		}
+	}
+	h.Mux.Handle("GET /healthz", answer(nil))
+	h.Mux.Handle("GET /readyz", answer(checks))
+	h.Mux.Handle("GET /readyz/calls", answer(slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return !c.forCalls })))
+}
+
+// Ready says what keeps a service from working.
+func (h *Host) Ready(ctx context.Context) error { return h.passes(ctx, checks) }
+
+func (h *Host) passes(ctx context.Context, wanted []check) error {
+	failures := make([]error, len(h.runtimes))
+	var running sync.WaitGroup
+	for i, rt := range h.runtimes {
+		running.Go(func() {
+			for j, passed := range rt.runChecks(ctx, wanted) {
+				if !passed {
+					failures[i] = errors.Join(failures[i], fmt.Errorf("%s %s", rt.Name, wanted[j].complaint))
+				}
+			}
+		})
+	}
+	running.Wait()
+	return errors.Join(failures...)
 }

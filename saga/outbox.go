@@ -20,6 +20,10 @@ type outboxRow struct {
 	Type        string
 	Traceparent string
 	Payload     []byte
+
+	// For metrics and spans. A row that was read back has neither.
+	event events.Event
+	cause Message
 }
 
 var outbox = NewTable[uuid.UUID, outboxRow]("outbox")
@@ -31,7 +35,7 @@ func (rt *Runtime) newOutboxRow(e events.Event, cause Message, now time.Time) (o
 	payload, err := rt.Codec.Encode(e)
 	row := outboxRow{
 		ID: head.EventID, BookingID: head.BookingID, Topic: rt.topicOf[e.Type()], Type: e.Type().Name,
-		Traceparent: traceparent(cause.Head(), head), Payload: payload,
+		Traceparent: traceparent(head), Payload: payload, event: e, cause: cause,
 	}
 	if _, ok := cause.(events.Event); ok {
 		row.CausedBy = new(cause.Head().EventID)

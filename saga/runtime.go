@@ -43,6 +43,7 @@ type Runtime struct {
 	source  []byte                  // the CloudEvents source
 	tasks   []func(context.Context) error
 	started atomic.Bool
+	monitor
 
 	batchDB            *pgxpool.Pool
 	producer, consumer *kgo.Client
@@ -92,6 +93,9 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 	if rt.unpacker, err = newUnpacker(); err != nil {
 		return nil, err
 	}
+	if err := rt.openMonitor(ctx); err != nil {
+		return nil, err
+	}
 	rt.routeDeadLetters()
 	if s.setup != nil {
 		if err := s.setup(rt); err != nil {
@@ -131,6 +135,7 @@ func (rt *Runtime) repeat(pause time.Duration, what string, work func(context.Co
 // run serves until ctx ends, or until it meets something that only an operator can mend.
 func (rt *Runtime) run(ctx context.Context) error {
 	defer rt.close()
+	defer rt.startSampling(ctx)()
 	if rt.Config.Migrate {
 		if err := rt.prepare(ctx, "migrate", func() error { return Migrate(ctx, rt.member) }); err != nil {
 			return err
@@ -150,6 +155,7 @@ func (rt *Runtime) run(ctx context.Context) error {
 	}
 
 	// Calls need only the database, so they are taken even while Kafka is away.
+	rt.takesCalls.Store(true)
 	rt.Go(rt.runBatches)
 	rt.Every(200*time.Millisecond, "clear the outbox", rt.deleteSent)
 	rt.Every(time.Second, "relay the outbox", rt.relay)
@@ -199,6 +205,7 @@ func (rt *Runtime) close() {
 	if err != nil {
 		rt.Log.Warn("stopped before all was handed on", "error", err)
 	}
+	rt.closeTracer()
 	rt.producer.Close()
 	rt.loneProducer.Close()
 	rt.batchDB.Close()

@@ -2,10 +2,13 @@ package saga
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
+
+	"github.com/pavane-saga/pavane/events"
 )
 
 // Statements in a batch reach rows only by key or address, so one generic plan without full scans
@@ -25,11 +28,13 @@ type Tx struct {
 	err       error
 	saves     []func()
 	committed []func()
+	emitted   func(events.Event)
+	began     time.Time
 	jobs      *river.Client[pgx.Tx]
 }
 
 func begin(ctx context.Context, conn *pgxpool.Conn, jobs *river.Client[pgx.Tx]) *Tx {
-	tx := &Tx{ctx: ctx, conn: conn, queued: &pgx.Batch{}, jobs: jobs}
+	tx := &Tx{ctx: ctx, conn: conn, queued: &pgx.Batch{}, jobs: jobs, began: time.Now()}
 	tx.queued.BeginTx(pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	tx.Queue(batchSettings)
 	return tx
@@ -55,6 +60,9 @@ func (tx *Tx) OnSave(queue func()) { tx.saves = append(tx.saves, queue) }
 
 // AfterCommit calls notify once the commit is acknowledged. It must not block.
 func (tx *Tx) AfterCommit(notify func()) { tx.committed = append(tx.committed, notify) }
+
+// AfterEmit calls note with each event that the batch emitted, once the commit is acknowledged. It must not block.
+func (tx *Tx) AfterEmit(note func(events.Event)) { tx.emitted = note }
 
 func (tx *Tx) commit() error {
 	for _, save := range tx.saves {

@@ -27,6 +27,7 @@ func New(settings Settings) saga.Service[State] {
 			if settings.StuckAfter <= 0 {
 				return errors.New("PAVANE_STUCK_AFTER must be positive")
 			}
+			registerMetrics(rt, settings)
 			routes{rt, settings}.register()
 			return nil
 		},

@@ -1,0 +1,124 @@
+package saga
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/pavane-saga/pavane/internal/backoff"
+)
+
+const sampleEvery = 5 * time.Second
+
+// readings are a gauge's values by label. A gauge with no label has one, under "".
+type readings = map[string]float64
+
+// sampledGauge is read on a timer, so that a scrape touches only memory, however often it comes and whatever is down.
+type sampledGauge struct {
+	description *prometheus.Desc
+	name, label string
+	read        func(context.Context) (readings, error)
+	last        atomic.Pointer[readings]
+}
+
+func (g *sampledGauge) Describe(out chan<- *prometheus.Desc) { out <- g.description }
+
+func (g *sampledGauge) Collect(out chan<- prometheus.Metric) {
+	for labelValue, value := range *g.last.Load() {
+		var labelValues []string
+		if g.label != "" {
+			labelValues = []string{labelValue}
+		}
+		out <- prometheus.MustNewConstMetric(g.description, prometheus.GaugeValue, value, labelValues...)
+	}
+}
+
+// Gauge publishes the result of a query that runs every few seconds, and so must not grow with history.
+// The query returns a number, or if label is not empty, rows of a label's value and a number.
+// While it fails the gauge is absent, never stale. Call it from Setup.
+func (rt *Runtime) Gauge(name, help, label, sql string, args ...any) {
+	rt.sample(name, help, label, func(ctx context.Context) (readings, error) {
+		var labelValue string
+		var value float64
+		targets := []any{&labelValue, &value}
+		if label == "" {
+			targets = targets[1:]
+		}
+		found := readings{}
+		rows, _ := rt.DB.Query(ctx, sql, args...)
+		_, err := pgx.ForEachRow(rows, targets, func() error { found[labelValue] = value; return nil })
+		return found, err
+	})
+}
+
+func (rt *Runtime) sample(name, help, label string, read func(context.Context) (readings, error)) {
+	var labels []string
+	if label != "" {
+		labels = []string{label}
+	}
+	g := &sampledGauge{description: prometheus.NewDesc(name, help, labels, nil), name: name, label: label, read: read}
+	g.last.Store(&readings{})
+	rt.Metrics.MustRegister(g)
+	rt.gauges = append(rt.gauges, g)
+}
+
+// startSampling begins before the service is up, so that one which cannot start still says why.
+func (rt *Runtime) startSampling(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	for i, g := range rt.gauges {
+		running.Go(func() {
+			// They take turns, which leaves the pool to the routes.
+			for pause := time.Second + time.Duration(i)*100*time.Millisecond; backoff.Sleep(ctx, pause) == nil; pause = sampleEvery {
+				rt.refresh(ctx, g)
+			}
+		})
+	}
+	return func() { cancel(); running.Wait() }
+}
+
+func (rt *Runtime) refresh(running context.Context, g *sampledGauge) {
+	ctx, cancel := context.WithTimeout(running, sampleEvery)
+	defer cancel()
+	found, err := g.read(ctx)
+	if err != nil {
+		found = nil
+	}
+	if before := g.last.Swap(&found); err != nil && *before != nil && rt.started.Load() && running.Err() == nil {
+		rt.Log.Warn("cannot read a metric; will retry", "metric", g.name, "error", err)
+	}
+}
+
+// readLag asks the brokers, because a consumer that is stuck fetches nothing and would see no lag.
+func (rt *Runtime) readLag(ctx context.Context) (readings, error) {
+	topics := slices.Collect(maps.Keys(rt.topics))
+	if len(topics) == 0 {
+		return readings{}, nil // to kadm, no topics means all
+	}
+	admin := kadm.NewClient(rt.producer)
+	committed, err := admin.FetchOffsets(ctx, rt.Config.TopicPrefix+rt.Name)
+	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, err
+	}
+	starts, startsErr := admin.ListStartOffsets(ctx, topics...)
+	ends, endsErr := admin.ListEndOffsets(ctx, topics...)
+	if err := errors.Join(startsErr, endsErr, starts.Error(), ends.Error()); err != nil {
+		return nil, err
+	}
+	lag := readings{}
+	ends.Each(func(end kadm.ListedOffset) {
+		start, _ := starts.Lookup(end.Topic, end.Partition)
+		done, _ := committed.Lookup(end.Topic, end.Partition)
+		lag[end.Topic] += float64(max(0, end.Offset-max(start.Offset, done.At)))
+	})
+	return lag, nil
+}
