@@ -68,6 +68,9 @@ const IdempotencyKeyReused = "IDEMPOTENCY_KEY_REUSED"
 // RateLimited is the reason for refusing a user who calls too often.
 const RateLimited = "RATE_LIMITED"
 
+// BookingsPaused is the reason for refusing a new booking while an operator has paused them.
+const BookingsPaused = "BOOKINGS_PAUSED"
+
 func statusOf(reason string) int {
 	switch reason {
 	case events.InsufficientFunds, events.PaymentDeclined:
@@ -79,6 +82,8 @@ func statusOf(reason string) int {
 		return http.StatusUnprocessableEntity
 	case RateLimited:
 		return http.StatusTooManyRequests
+	case BookingsPaused:
+		return http.StatusServiceUnavailable
 	}
 	if strings.HasSuffix(reason, "_NOT_FOUND") {
 		return http.StatusNotFound

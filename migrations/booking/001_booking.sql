@@ -12,6 +12,12 @@ CREATE TABLE offers (
     policy_id  text NOT NULL
 );
 
+CREATE TABLE pauses (
+    id        text COLLATE "C" PRIMARY KEY,
+    reason    text NOT NULL,
+    paused_at timestamptz NOT NULL
+);
+
 CREATE TABLE quotes (
     id         uuid PRIMARY KEY,
     user_id    text NOT NULL,

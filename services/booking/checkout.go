@@ -98,6 +98,10 @@ func (r routes) place(ctx context.Context, in *bookInput) (Booking, error) {
 	if err := r.Call(ctx, command); err != nil {
 		return Booking{}, err
 	}
+	if command.Refusal != nil && command.Refusal.Reason == httpapi.BookingsPaused {
+		turn.GiveBack(ctx) // or those who kept trying would find the limit used up when sales resume
+		return Booking{}, refuse(command.Refusal, pauseRetryAfter)
+	}
 	if command.Refusal != nil {
 		return Booking{}, refuse(command.Refusal, turn.RetryAfter)
 	}
@@ -125,7 +129,7 @@ func (b *Booking) repeats(r events.Request) bool {
 }
 
 func refuse(cause *events.Cause, retryAfter time.Duration) error {
-	if cause.Reason != httpapi.RateLimited {
+	if cause.Reason != httpapi.RateLimited && cause.Reason != httpapi.BookingsPaused {
 		return httpapi.Refused(*cause)
 	}
 	seconds := max(1, int(math.Ceil(retryAfter.Seconds())))

@@ -1,6 +1,7 @@
 package booking
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/google/uuid"
@@ -34,7 +35,7 @@ func place(s *State, c *Place, now time.Time) []events.Event {
 	if c.Earlier = s.Keyed[key]; c.Earlier != uuid.Nil {
 		return nil
 	}
-	if c.Refusal = c.Objection; c.Refusal != nil {
+	if c.Refusal = cmp.Or(s.paused(), c.Objection); c.Refusal != nil {
 		return nil
 	}
 	request := c.Request

@@ -28,6 +28,7 @@ func (r routes) register() {
 	httpapi.Handle(r.API, httpapi.Client, "POST /bookings/{id}/cancel", "Cancel a booking", r.cancel)
 	httpapi.Handle(r.API, httpapi.Operator, "POST /bookings/{id}/resolve", "Close a manual review", r.resolve)
 	r.registerCatalog()
+	r.registerPause()
 }
 
 func (b *Booking) exists() bool { return b.Status != "" && b.Status != Noted }

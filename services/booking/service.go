@@ -22,13 +22,14 @@ type Settings struct {
 
 // New returns the service.
 func New(settings Settings) saga.Service[State] {
-	waiting := newWaiters()
+	waiting, ended := newWaiters(), &outcomes{}
 	return saga.Service[State]{
 		Name:       "booking",
 		Migrations: migrations.For("booking"),
 		Load: func(tx *saga.Tx, batch []saga.Message) *State {
 			s := load(tx, batch, settings)
 			tx.AfterCommit(func() { waiting.wake(s.Bookings) })
+			tx.AfterEmit(func(e events.Event) { ended.note(s, e) })
 			return s
 		},
 		Rules: []saga.Rule[State]{
@@ -47,7 +48,10 @@ func New(settings Settings) saga.Service[State] {
 			saga.On(refundFailed),
 			saga.On(resolve, &events.ReviewResolved{}),
 		},
-		Setup: func(rt *saga.Runtime) error { return setup(rt, settings, waiting) },
+		Setup: func(rt *saga.Runtime) error {
+			ended.register(rt)
+			return setup(rt, settings, waiting)
+		},
 	}
 }
 

@@ -17,6 +17,7 @@ type State struct {
 	Quotes   map[uuid.UUID]Quote
 	Offers   map[string]Offer
 	Policies map[string]Policy
+	Pauses   map[string]Pause
 	// Keyed is the booking that each idempotency key has made.
 	Keyed map[UserKey]uuid.UUID
 }
@@ -153,6 +154,7 @@ func load(tx *saga.Tx, batch []saga.Message, settings Settings) *State {
 		}
 	}
 	s := &State{Settings: settings, Bookings: bookings.Lock(tx, saga.BookingIDs(batch)), Offers: offers.Read(tx, slotIDs)}
+	s.Pauses = readPause(tx, batch)
 	tx.Fetch()
 	for _, b := range s.Bookings {
 		if b.QuoteID != nil {
