@@ -2,6 +2,7 @@
 package money
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/bojanz/currency"
@@ -10,6 +11,15 @@ import (
 // IsCurrency reports whether code is an ISO 4217 code in capitals.
 func IsCurrency(code string) bool {
 	return code != "" && currency.IsValid(code)
+}
+
+// Format writes an amount in the currency's own decimals, such as "12.50 EUR" or "1250 JPY".
+func Format(amount int64, code string) string {
+	known, err := currency.NewAmountFromInt64(amount, code)
+	if err != nil {
+		return fmt.Sprintf("%d minor units of %q", amount, code)
+	}
+	return known.String()
 }
 
 // Percent returns percent (0 to 100) of a non-negative amount, rounded half up. It cannot overflow.

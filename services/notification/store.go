@@ -1,0 +1,138 @@
+package notification
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// State is the working set.
+type State struct {
+	Subscribers []Subscriber
+	Contacts    map[string]Contact
+	// Notices is nil when there is nobody to tell.
+	Notices    map[uuid.UUID]Notices
+	Deliveries []Delivery // new ones
+	Jobs       []saga.Job
+}
+
+// Subscriber is what the rules know of a webhook.
+type Subscriber struct {
+	Lane   uuid.UUID
+	Events []string
+}
+
+// Contact is where a user's e-mail goes.
+type Contact struct {
+	UserID string `json:"userId" readOnly:"true"`
+	Email  string `json:"email" minLength:"3" maxLength:"254" example:"customer@example.com"`
+}
+
+// Webhook is an endpoint, and the events that it is sent.
+type Webhook struct {
+	ID        string     `json:"id" readOnly:"true"`
+	URL       string     `json:"url" minLength:"1" maxLength:"2000" example:"https://shop.example/pavane"`
+	Events    []string   `json:"events" minItems:"1" uniqueItems:"true" nullable:"false" enum:"BookingConfirmed,BookingFailed,BookingCancelled,CaptureFailed,RefundFailed"`
+	Secret    string     `json:"secret,omitempty" readOnly:"true" doc:"Signs the deliveries. Only PUT and rotate-secret show it."`
+	RotatedAt *time.Time `json:"rotatedAt,omitempty" readOnly:"true"`
+	OldSecret string     `json:"-"`
+	// Lane is new when the id is used again, so that a deleted webhook's deliveries stay unsent.
+	Lane uuid.UUID `json:"-"`
+}
+
+// mailLane holds the e-mails.
+var mailLane = uuid.Max
+
+// Notices is what has been told about one booking. It outlives the delivery log, and so keeps replays silent.
+type Notices struct {
+	BookingID uuid.UUID
+	Told      []string
+}
+
+// Delivery is one notification to one recipient.
+type Delivery struct {
+	ID            uuid.UUID  `json:"id" doc:"The webhook-id header, and the start of an e-mail's Message-ID."`
+	Seq           int64      `json:"-" db:",auto"` // the order of lists
+	Lane          uuid.UUID  `json:"-"`
+	BookingID     uuid.UUID  `json:"bookingId"`
+	UserID        string     `json:"userId"`
+	Event         string     `json:"event"`
+	Body          string     `json:"body"`
+	Status        Status     `json:"status" enum:"PENDING,DELIVERED,FAILED,SKIPPED"`
+	CreatedAt     time.Time  `json:"createdAt"`
+	NextAttemptAt *time.Time `json:"nextAttemptAt,omitempty"`
+	RetryUntil    time.Time  `json:"retryUntil"`
+	Failures      int        `json:"failures" doc:"Since it was made or last resent."`
+	Attempts      []Attempt  `json:"attempts,omitempty" doc:"The last 20, oldest first."`
+}
+
+// Status is where a delivery stands.
+type Status string
+
+// The statuses of a Delivery.
+const (
+	Pending   Status = "PENDING"
+	Delivered Status = "DELIVERED"
+	Failed    Status = "FAILED"
+	// Skipped is an e-mail whose address was deleted, or a confirmation whose booking was cancelled first.
+	Skipped Status = "SKIPPED"
+)
+
+// Attempt is one try at a delivery.
+type Attempt struct {
+	At    time.Time `json:"at"`
+	Code  int       `json:"code,omitempty" doc:"The HTTP status, or the SMTP code of a refusal."`
+	Error string    `json:"error,omitempty"`
+
+	// final, if set, is the status that no further attempt can better.
+	final Status
+}
+
+var (
+	contacts   = saga.NewTable[string, Contact]("contacts")
+	webhooks   = saga.NewTable[string, Webhook]("webhooks")
+	notices    = saga.NewTable[uuid.UUID, Notices]("notices")
+	deliveries = saga.NewTable[uuid.UUID, Delivery]("deliveries")
+)
+
+// load reads the subscribers in every batch, so that a new one misses nothing on any replica.
+// With nobody to tell, that is all that a batch does.
+func (settings Settings) load(tx *saga.Tx, batch []saga.Message) *State {
+	s := &State{}
+	tx.Queue("SELECT lane, events FROM webhooks ORDER BY lane").Query(func(rows pgx.Rows) (err error) {
+		s.Subscribers, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Subscriber])
+		return err
+	})
+	tx.Fetch()
+	if len(s.Subscribers) == 0 && settings.SMTPURL == "" {
+		return s
+	}
+	var users []string
+	for _, m := range batch {
+		if e, ok := m.(events.Carrier); ok && settings.SMTPURL != "" {
+			users = append(users, e.Known().UserID)
+		}
+	}
+	s.Notices, s.Contacts = notices.Lock(tx, saga.BookingIDs(batch)), contacts.Read(tx, users)
+	deliveries.Append(tx, &s.Deliveries)
+	tx.Enqueue(&s.Jobs)
+	return s
+}
+
+// prune drops a delivery from the log 30 days after it was made or last resent.
+func prune(ctx context.Context, rt *saga.Runtime) error {
+	const kept, atOnce = 30 * 24 * time.Hour, 5000
+	for {
+		deleted, err := rt.DB.Exec(ctx, `DELETE FROM deliveries WHERE id = ANY(ARRAY(
+			SELECT id FROM deliveries WHERE retry_until < $1 ORDER BY retry_until LIMIT $2 FOR UPDATE SKIP LOCKED))`,
+			time.Now().Add(retryFor-kept), atOnce)
+		if err != nil || deleted.RowsAffected() < atOnce {
+			return err
+		}
+	}
+}
