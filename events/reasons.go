@@ -6,6 +6,7 @@ import "fmt"
 const (
 	InvalidRequest      = "INVALID_REQUEST"
 	FraudBlocked        = "FRAUD_BLOCKED"
+	FraudUnavailable    = "FRAUD_UNAVAILABLE"
 	CouponNotFound      = "COUPON_NOT_FOUND"
 	CouponNotApplicable = "COUPON_NOT_APPLICABLE"
 	CouponExhausted     = "COUPON_EXHAUSTED"

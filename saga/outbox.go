@@ -39,6 +39,8 @@ func (rt *Runtime) newOutboxRow(e events.Event, cause Message, now time.Time) (o
 	}
 	if _, ok := cause.(events.Event); ok {
 		row.CausedBy = new(cause.Head().EventID)
+	} else if source := cause.Head().Source; source != nil && source.CausedBy != uuid.Nil {
+		row.CausedBy = &source.CausedBy // a job's result names the event that started the job
 	}
 	return row, err
 }

@@ -169,13 +169,13 @@ func (rt *Runtime) Span(ctx context.Context, bookingID uuid.UUID, name string) (
 	return ctx, Span{span}
 }
 
-// End ends the span, as an error unless failure is empty.
-func (s Span) End(failure string) {
+// End ends the span, as a failure if err is not nil.
+func (s Span) End(err error) {
 	if s.span == nil {
 		return
 	}
-	if failure != "" {
-		s.span.SetStatus(codes.Error, failure)
+	if err != nil {
+		s.span.SetStatus(codes.Error, err.Error())
 	}
 	s.span.End()
 }

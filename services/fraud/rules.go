@@ -19,12 +19,46 @@ func check(s *State, e *events.BookingRequested, now time.Time) []events.Event {
 	if refusal == nil {
 		facts.Score, refusal = s.score(&facts.Request, now)
 	}
+	if refusal == nil && s.Settings.Scorer != "" {
+		s.Checks[e.BookingID] = Check{e.BookingID, Scoring, facts.Score}
+		s.Jobs = append(s.Jobs, Ask{e.BookingID, e.EventID, e.Request, facts.Score, now.Add(s.Settings.ScorerPatience)})
+		return nil
+	}
+	return s.decide(facts, refusal)
+}
+
+// Scored is the command that brings the outside scorer's answer.
+type Scored struct {
+	saga.Command
+	Request events.Request
+	Score   *int // nil if it gave none
+}
+
+func conclude(s *State, c *Scored, _ time.Time) []events.Event {
+	row := s.Checks[c.BookingID]
+	if row.State != Scoring {
+		return nil
+	}
+	facts := events.Facts{Header: c.Command, Request: c.Request, Progress: events.Progress{Score: row.Score}}
+	var refusal *events.Cause
+	if c.Score != nil {
+		facts.Score = max(row.Score, *c.Score)
+		if *c.Score >= s.Settings.ScorerBlocksAt {
+			refusal = events.Refuse(events.FraudBlocked, "the request was judged too risky")
+		}
+	} else if s.Settings.ScorerDown != "pass" {
+		refusal = events.Refuse(events.FraudUnavailable, "the request could not be checked; book again shortly")
+	}
+	return s.decide(facts, refusal)
+}
+
+func (s *State) decide(facts events.Facts, refusal *events.Cause) []events.Event {
 	if refusal != nil {
-		s.Checks[e.BookingID] = Check{e.BookingID, Blocked, facts.Score}
+		s.Checks[facts.BookingID] = Check{facts.BookingID, Blocked, facts.Score}
 		facts.Request = facts.Clipped()
 		return saga.Emit(&events.FraudCheckFailed{Facts: facts, Cause: *refusal})
 	}
-	s.Checks[e.BookingID] = Check{e.BookingID, Passed, facts.Score}
+	s.Checks[facts.BookingID] = Check{facts.BookingID, Passed, facts.Score}
 	return saga.Emit(&events.FraudCheckPassed{Facts: facts})
 }
 

@@ -17,20 +17,27 @@ type Settings struct {
 	VelocityLimit  int              `name:"fraud-velocity-limit" env:"PAVANE_FRAUD_VELOCITY_LIMIT" default:"60" help:"More requests than this from one user within the window are blocked. 0 turns it off."`
 	VelocityWindow time.Duration    `name:"fraud-velocity-window" env:"PAVANE_FRAUD_VELOCITY_WINDOW" default:"10m" help:"The window of the velocity limit."`
 	MaxSubtotal    map[string]int64 `name:"fraud-max-subtotal" env:"PAVANE_FRAUD_MAX_SUBTOTAL" mapsep:"," placeholder:"EUR=500000,…" help:"A larger subtotal, in minor units, is blocked."`
+	ScorerSettings
 }
 
 // New returns the service.
 func New(settings Settings) saga.Service[State] {
+	rules := []saga.Rule[State]{saga.On(check, &events.FraudCheckPassed{}, &events.FraudCheckFailed{})}
+	if settings.Scorer != "" {
+		rules = append(rules, saga.On(conclude, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}))
+	}
 	return saga.Service[State]{
 		Name:       "fraud",
 		Migrations: migrations.For("fraud"),
 		Load:       settings.load,
-		Rules: []saga.Rule[State]{
-			saga.On(check, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}),
-		},
+		Rules:      rules,
+		UsesJobs:   true, // the tables are there whatever the settings of the process that migrates
 		Setup: func(rt *saga.Runtime) error {
 			routes{rt}.register()
-			return settings.check()
+			if err := settings.check(); err != nil || settings.Scorer == "" {
+				return err
+			}
+			return settings.setup(rt)
 		},
 	}
 }

@@ -15,6 +15,7 @@ type State struct {
 	Checks     map[uuid.UUID]Check
 	Blocked    map[string]BlockedUser
 	Velocities map[string]Velocity
+	Jobs       []saga.Job
 }
 
 // Check is the verdict on one booking.
@@ -29,6 +30,7 @@ type CheckState string
 
 // The states of a Check.
 const (
+	Scoring CheckState = "SCORING" // the outside scorer is being asked
 	Passed  CheckState = "PASSED"
 	Blocked CheckState = "BLOCKED"
 )
@@ -58,10 +60,14 @@ func (settings Settings) load(tx *saga.Tx, batch []saga.Message) *State {
 			users = append(users, e.UserID)
 		}
 	}
-	return &State{
+	s := &State{
 		Settings:   settings,
 		Checks:     checks.Lock(tx, saga.BookingIDs(batch)),
 		Blocked:    blockedUsers.Read(tx, users),
 		Velocities: velocities.Lock(tx, users),
 	}
+	if settings.Scorer != "" {
+		tx.Enqueue(&s.Jobs)
+	}
+	return s
 }

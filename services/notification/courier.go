@@ -128,7 +128,7 @@ func (c *courier) try(ctx context.Context, way *route, d *Delivery) {
 	defer cancel()
 	ctx, span := c.rt.Span(ctx, d.BookingID, way.channel+" "+d.Event)
 	attempt := way.attempt(ctx, d)
-	span.End(attempt.Error)
+	span.End(attempt.err())
 	attempt.At = time.Now().UTC().Truncate(time.Millisecond)
 	d.record(attempt)
 	c.attempts.WithLabelValues(way.channel, string(d.Status)).Inc()

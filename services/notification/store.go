@@ -2,6 +2,7 @@ package notification
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -91,6 +92,13 @@ type Attempt struct {
 
 	// final, if set, is the status that no further attempt can better.
 	final Status
+}
+
+func (a Attempt) err() error {
+	if a.Error == "" {
+		return nil
+	}
+	return errors.New(a.Error)
 }
 
 var (
