@@ -11,6 +11,7 @@ import (
 	"github.com/pavane-saga/pavane/services/fraud"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 	"github.com/pavane-saga/pavane/services/tracker"
 )
@@ -27,6 +28,9 @@ type Settings struct {
 	Booking   booking.Settings `embed:""`
 	BookingDB saga.Database    `embed:"" prefix:"booking-" envprefix:"PAVANE_BOOKING_"`
 
+	Payment   payment.Settings `embed:""`
+	PaymentDB saga.Database    `embed:"" prefix:"payment-" envprefix:"PAVANE_PAYMENT_"`
+
 	LedgerDB saga.Database `embed:"" prefix:"ledger-" envprefix:"PAVANE_LEDGER_"`
 
 	Tracker   tracker.Settings `embed:""`
@@ -40,6 +44,7 @@ func (s Settings) Members() []saga.Member {
 		{Service: promo.New(), Database: s.PromoDB},
 		{Service: inventory.New(), Database: s.InventoryDB},
 		{Service: booking.New(s.Booking), Database: s.BookingDB},
+		{Service: payment.New(s.Payment), Database: s.PaymentDB},
 		{Service: ledger.New(), Database: s.LedgerDB},
 		{Service: tracker.New(s.Tracker), Database: s.TrackerDB},
 	}
