@@ -18,6 +18,8 @@ type commands struct {
 
 	Migrate migrateCommand `cmd:"" help:"Apply migrations."`
 
+	Audit auditCommand `cmd:"" help:"Check that places, coupons and money agree across the services."`
+
 	Contracts contractCommands `embed:""`
 }
 

@@ -23,6 +23,7 @@ var (
 // Main is a TestMain. The package's tests share one Infra, started when the first needs it.
 // PAVANE_TEST_BROKER=kafka puts it on Apache Kafka, and secure-kafka adds SCRAM, TLS and ACLs.
 // PAVANE_TEST_POOLER=pgbouncer puts PgBouncer before PostgreSQL. If a test fails, the logs are kept.
+// The run ends with an audit of the shared system.
 func Main(m *testing.M) {
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "pavane-e2e-")
@@ -53,7 +54,10 @@ func Main(m *testing.M) {
 
 	code := m.Run()
 	if system != nil {
-		err = system.Close()
+		if code == 0 { // a test that failed may have left a booking half done
+			err = system.Audit(context.Background())
+		}
+		err = errors.Join(err, system.Close())
 	}
 	if infra != nil {
 		err = errors.Join(err, infra.Close())

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -107,28 +108,34 @@ func Post[T any](ctx context.Context, c Client, path, idempotencyKey string, bod
 	return Do[T](ctx, c, r)
 }
 
-// Each goes through a whole list, a page at a time. filter may be nil. An error ends it.
-func Each[T any](ctx context.Context, c Client, path string, filter url.Values) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
+// Pages goes through a whole list. filter may be nil. An error ends it.
+func Pages[T any](ctx context.Context, c Client, path string, filter url.Values) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
 		query := url.Values{"limit": {"1000"}}
-		for name, values := range filter {
-			query[name] = values
-		}
+		maps.Copy(query, filter)
 		for {
 			page, err := Get[httpapi.Page[T]](ctx, c, path+"?"+query.Encode())
+			if !yield(page.Items, err) || err != nil || page.NextCursor == nil {
+				return
+			}
+			query.Set("cursor", *page.NextCursor)
+		}
+	}
+}
+
+// Each is Pages, an item at a time.
+func Each[T any](ctx context.Context, c Client, path string, filter url.Values) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for items, err := range Pages[T](ctx, c, path, filter) {
 			if err != nil {
 				yield(*new(T), err)
 				return
 			}
-			for _, item := range page.Items {
+			for _, item := range items {
 				if !yield(item, nil) {
 					return
 				}
 			}
-			if page.NextCursor == nil {
-				return
-			}
-			query.Set("cursor", *page.NextCursor)
 		}
 	}
 }

@@ -64,6 +64,7 @@ func setup(rt *saga.Runtime, settings Settings, waiting *waiters) error {
 		return err
 	}
 	routes{rt, settings, limiter, waiting}.register()
+	serveAudit(rt)
 	rt.Every(500*time.Millisecond, "expire bookings", func(ctx context.Context) error { return expireOverdue(ctx, rt) })
 	rt.Go(func(ctx context.Context) error { return waiting.poll(ctx, rt) })
 	return nil

@@ -23,6 +23,7 @@ func New() saga.Service[State] {
 		},
 		Setup: func(rt *saga.Runtime) error {
 			routes{rt}.register()
+			serveAudit(rt)
 			return nil
 		},
 	}

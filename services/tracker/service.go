@@ -29,6 +29,7 @@ func New(settings Settings) saga.Service[State] {
 			}
 			registerMetrics(rt, settings)
 			routes{rt, settings}.register()
+			serveAudit(rt)
 			return nil
 		},
 	}
