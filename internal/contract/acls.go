@@ -15,7 +15,7 @@ const Subscriber = "subscriber"
 type ACL struct {
 	Service   string   `json:"service"`
 	Principal string   `json:"principal"`
-	Operation string   `json:"operation"` // Read, Write or Create
+	Operation string   `json:"operation"` // Read, Write, Create or Describe
 	Resource  string   `json:"resource"`  // topic or group
 	Names     []string `json:"names"`
 }
@@ -42,10 +42,17 @@ func (flows Flows) ACLs(o ACLOptions) (acls []ACL) {
 		allow(service, "Read", "topic", Topics(o.TopicPrefix, consumed)...)
 		allow(service, "Write", "topic", Topics(o.TopicPrefix, emitted)...)
 	}
+	var groups []string
 	for _, flow := range flows {
+		groups = append(groups, o.TopicPrefix+flow.Service)
 		grant(flow.Service, flow.Consumed(), flow.Emitted())
 		if o.AllowCreate {
 			allow(flow.Service, "Create", "topic", Topics(o.TopicPrefix, slices.Concat(flow.Consumed(), flow.Emitted()))...)
+		}
+	}
+	for _, flow := range flows {
+		if flow.Service == "tracker" { // it shows every service's lag
+			allow(flow.Service, "Describe", "group", groups...)
 		}
 	}
 	grant(Publisher, nil, Requests)
