@@ -18,7 +18,8 @@ type commands struct {
 
 	Migrate migrateCommand `cmd:"" help:"Apply migrations."`
 
-	Audit auditCommand `cmd:"" help:"Check that places, coupons and money agree across the services."`
+	Audit         auditCommand  `cmd:"" help:"Check that places, coupons and money agree across the services."`
+	RewindTracker rewindCommand `cmd:"" help:"Have a stopped tracker read the topics again, to rebuild its database."`
 
 	Contracts contractCommands `embed:""`
 }

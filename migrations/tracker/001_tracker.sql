@@ -12,17 +12,23 @@ CREATE TABLE sagas (
     card             boolean NOT NULL,
     created          boolean NOT NULL,
     keep_coupons     boolean NOT NULL,
+    pruned           boolean NOT NULL,
     state            text COLLATE "C" NOT NULL,
     waiting_on       text NOT NULL,
     reason           text COLLATE "C" NOT NULL,
     user_id          text COLLATE "C" NOT NULL,
     slot_id          text COLLATE "C" NOT NULL
 ) WITH (fillfactor = 70);
-CREATE INDEX ON sagas (seq);
-CREATE INDEX ON sagas (state, seq);
-CREATE INDEX ON sagas (user_id, seq);
-CREATE INDEX ON sagas (slot_id, seq);
-CREATE INDEX ON sagas (reason, seq) WHERE reason <> '';
+
+-- A saga that can be stuck is in one of two states. As one phase they are one range of an index.
+CREATE FUNCTION phase(state text) RETURNS text LANGUAGE sql IMMUTABLE
+    RETURN CASE WHEN state IN ('STARTED', 'COMPENSATING') THEN 'UNDERWAY' ELSE state END;
+
+CREATE INDEX sagas_by_seq ON sagas (seq) WHERE NOT pruned;
+CREATE INDEX sagas_by_phase ON sagas (phase(state), seq) WHERE NOT pruned;
+CREATE INDEX sagas_by_user ON sagas (user_id, seq) WHERE NOT pruned;
+CREATE INDEX sagas_by_slot ON sagas (slot_id, seq) WHERE NOT pruned;
+CREATE INDEX sagas_by_reason ON sagas (reason, seq) WHERE NOT pruned AND reason <> '';
 
 -- The saga's row lock keeps an event from being logged twice, so the index needs neither event_id nor uniqueness.
 CREATE TABLE saga_log (
@@ -36,3 +42,12 @@ CREATE TABLE saga_log (
     payload     bytea NOT NULL
 );
 CREATE INDEX ON saga_log (booking_id);
+
+-- The last quarter of an hour, for rates. Only BookingFailed is counted by reason.
+CREATE TABLE event_counts (
+    at     timestamptz NOT NULL,
+    type   text COLLATE "C" NOT NULL,
+    reason text COLLATE "C" NOT NULL,
+    count  bigint NOT NULL,
+    PRIMARY KEY (at, type, reason)
+) WITH (fillfactor = 50, vacuum_truncate = false);

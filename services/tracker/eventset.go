@@ -36,7 +36,7 @@ var (
 	bookingFailed         = define(15, "BookingFailed", "booking")
 	bookingExpired        = define(16, "BookingExpired", "booking")
 	bookingCancelled      = define(17, "BookingCancelled", "booking")
-	_                     = define(18, "ReviewResolved", "booking")
+	reviewResolved        = define(18, "ReviewResolved", "booking")
 	fundsHeld             = define(19, "FundsHeld", "ledger")
 	fundsHoldFailed       = define(20, "FundsHoldFailed", "ledger")
 	fundsCaptured         = define(21, "FundsCaptured", "ledger")
@@ -48,6 +48,9 @@ var (
 	paymentRefunded       = define(27, "PaymentRefunded", "payment")
 	paymentCancelled      = define(28, "PaymentCancelled", "payment")
 	paymentFailed         = define(29, "PaymentFailed", "payment")
-	_                     = define(30, "CaptureFailed", "payment")
-	_                     = define(31, "RefundFailed", "payment")
+	captureFailed         = define(30, "CaptureFailed", "payment")
+	refundFailed          = define(31, "RefundFailed", "payment")
 )
+
+// requestedByCall is no type of event. It says that booking emitted the BookingRequested, for an HTTP call.
+const requestedByCall EventSet = 1 << 62

@@ -2,6 +2,7 @@ package tracker
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,6 +19,10 @@ type routes struct {
 func (r routes) register() {
 	httpapi.Handle(r.API, httpapi.Operator, "GET /sagas/{id}", "Read a saga and its timeline", r.get)
 	httpapi.Handle(r.API, httpapi.Operator, "GET /sagas", "List sagas, newest first", r.list)
+	httpapi.Handle(r.API, httpapi.Operator, "DELETE /sagas/{id}", "Dismiss a stuck saga until its next event", r.dismiss)
+	httpapi.Handle(r.API, httpapi.Operator, "GET /sagas/activity", "Count recent events, and the sagas that wait", r.activity)
+	httpapi.Handle(r.API, httpapi.Operator, "GET /sagas/lag", "Count the records that each service has yet to read", r.lag)
+	httpapi.Handle(r.API, httpapi.Operator, "GET /sagas/sale", "Chart the latest sagas of a slot", r.sale)
 }
 
 // SagaView is a saga as the API shows it.
@@ -34,39 +39,39 @@ type SagaView struct {
 	Events      []TimelineEvent `json:"events,omitempty" doc:"In causal order. Lists leave them out."`
 }
 
-const stuckSince = "state IN ('STARTED', 'COMPENSATING') AND heard_at < ?"
-
 func (r routes) view(s *Saga) SagaView {
-	stuck := (s.State == Started || s.State == Compensating) && time.Since(s.HeardAt) > r.settings.StuckAfter
+	stuck := s.State.underway() && s.HeardAt.Before(r.stuckBefore())
 	return SagaView{s.BookingID, s.State, s.WaitingOn, stuck, s.Reason, s.UserID, s.SlotID, s.StartedAt, s.LastEventAt, nil}
 }
 
+func (r routes) stuckBefore() time.Time { return time.Now().Add(-r.settings.StuckAfter) }
+
+func (r routes) find(ctx context.Context, id uuid.UUID) (Saga, error) {
+	row, err := sagas.Get(ctx, r.DB, id)
+	if row.Pruned {
+		return row, httpapi.NewProblem(http.StatusNotFound, "SAGA_NOT_FOUND", "the saga was pruned or dismissed")
+	}
+	return row, httpapi.IfMissing(err, "SAGA_NOT_FOUND")
+}
+
 func (r routes) get(ctx context.Context, in *httpapi.ByUUID) (SagaView, error) {
-	row, err := sagas.Get(ctx, r.DB, in.ID)
+	row, err := r.find(ctx, in.ID)
 	if err != nil {
-		return SagaView{}, httpapi.IfMissing(err, "SAGA_NOT_FOUND")
+		return SagaView{}, err
 	}
 	view := r.view(&row)
-	view.Events, err = r.timeline(ctx, in.ID)
+	view.Events, err = r.timeline(ctx, &row)
 	return view, err
 }
 
-func (r routes) list(ctx context.Context, q *struct {
-	httpapi.PageQuery
-	State  SagaState `query:"state" enum:"STARTED,COMPENSATING,MANUAL_REVIEW,COMPLETED,FAILED,CANCELLED"`
-	Stuck  bool      `query:"stuck"`
-	UserID string    `query:"userId" maxLength:"200"`
-	SlotID string    `query:"slotId" maxLength:"200"`
-	Reason string    `query:"reason" maxLength:"200"`
-}) (httpapi.Page[SagaView], error) {
-	var where httpapi.Where
-	where.AddIfSet("state = ?", q.State)
-	where.AddIfSet("user_id = ?", q.UserID)
-	where.AddIfSet("slot_id = ?", q.SlotID)
-	where.AddIfSet("reason = ?", q.Reason)
-	if q.Stuck {
-		where.Add(stuckSince, time.Now().Add(-r.settings.StuckAfter))
+func (r routes) dismiss(ctx context.Context, in *httpapi.ByUUID) (SagaView, error) {
+	row, err := r.find(ctx, in.ID)
+	if err != nil {
+		return SagaView{}, err
 	}
-	page, err := httpapi.List(q.PageQuery, &where, "seq < ?", "seq DESC", func(s Saga) int64 { return s.Seq }, sagas.Reader(ctx, r.DB))
-	return httpapi.MapPage(page, r.view), err
+	count, err := forget(ctx, r.DB, []uuid.UUID{in.ID}, underway+" AND heard_at < $2", r.stuckBefore())
+	if err == nil && count == 0 {
+		err = httpapi.NewProblem(http.StatusConflict, "NOT_STUCK", "only a stuck saga can be dismissed")
+	}
+	return r.view(&row), err
 }

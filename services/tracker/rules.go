@@ -11,7 +11,9 @@ import (
 func observe(s *State, e events.Event, now time.Time) {
 	head := e.Head()
 	key := LogKey{head.BookingID, head.EventID}
-	if s.Logged[key] {
+	row, seen := s.Sagas[head.BookingID]
+	before := row.progress()
+	if row.add(e); s.Logged[key] || row.Pruned && row.progress() == before {
 		return
 	}
 	s.Logged[key] = true
@@ -21,16 +23,15 @@ func observe(s *State, e events.Event, now time.Time) {
 		occurred = now
 	}
 	s.Log = append(s.Log, newLogEntry(key, e, occurred))
+	s.Counts.add(e, occurred, now)
 
-	row, seen := s.Sagas[head.BookingID]
 	if !seen || occurred.Before(row.StartedAt) {
 		row.StartedAt = occurred
 	}
 	if occurred.After(row.LastEventAt) {
 		row.LastEventAt = occurred
 	}
-	row.BookingID, row.HeardAt = head.BookingID, now
-	row.add(e)
+	row.BookingID, row.HeardAt, row.Pruned = head.BookingID, now, false
 	row.State, row.WaitingOn = row.standing()
 	s.Sagas[head.BookingID] = row
 }
@@ -53,9 +54,12 @@ func newLogEntry(key LogKey, e events.Event, occurred time.Time) LogEntry {
 func (s *Saga) add(e events.Event) {
 	bit := bitOf[e.Type().Name]
 	outcome := bit.any(bookingConfirmed | bookingFailed | bookingCancelled)
-	if carrier, ok := e.(events.Carrier); ok && (outcome || !s.Seen.any(^cancellationRequested)) {
+	if carrier, ok := e.(events.Carrier); ok && (outcome || s.UserID == "" && s.SlotID == "") {
 		facts := carrier.Known()
 		s.UserID, s.SlotID, s.Card = events.Clip(facts.UserID), events.Clip(facts.SlotID), facts.ByCard()
+	}
+	if source := e.Head().Source; bit == bookingRequested && source != nil && string(source.Producer) == "/pavane/booking" {
+		bit |= requestedByCall
 	}
 	s.Seen |= bit
 	switch e := e.(type) {
@@ -76,6 +80,16 @@ func (s *Saga) add(e events.Event) {
 			s.Reason = e.Why().Reason
 		}
 	}
+}
+
+// progress is the part of a saga that only news can change.
+type progress struct {
+	seen                       EventSet
+	failed, resolved, refunded int
+}
+
+func (s *Saga) progress() progress {
+	return progress{s.Seen, s.FailedAttempt, s.ResolvedAttempt, s.RefundedAttempt}
 }
 
 // need is something that must happen before a saga is finished, and who does it.

@@ -1,10 +1,12 @@
 package tracker
 
 import (
+	"context"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/saga"
@@ -16,6 +18,7 @@ type State struct {
 	// Logged has the events in the log that one of the batch might repeat.
 	Logged map[LogKey]bool
 	Log    []LogEntry // new ones
+	Counts tally
 }
 
 // Saga is what the events of one booking add up to.
@@ -34,6 +37,9 @@ type Saga struct {
 
 	StartedAt, LastEventAt time.Time // by the producers' clocks
 	HeardAt                time.Time // by the tracker's
+
+	// Pruned is set once the saga's log, user and slot are deleted. What is left tells a replay from news.
+	Pruned bool
 }
 
 // SagaState is how far a saga has come.
@@ -48,6 +54,9 @@ const (
 	Failed       SagaState = "FAILED"
 	Cancelled    SagaState = "CANCELLED"
 )
+
+// underway reports whether a saga in this state is expected to move without an operator.
+func (s SagaState) underway() bool { return s == Started || s == Compensating }
 
 // LogKey tells one logged event from another.
 type LogKey struct{ BookingID, EventID uuid.UUID }
@@ -69,8 +78,9 @@ var (
 )
 
 func load(tx *saga.Tx, batch []saga.Message) *State {
-	s := &State{Sagas: sagas.Lock(tx, saga.BookingIDs(batch)), Logged: make(map[LogKey]bool, len(batch))}
+	s := &State{Sagas: sagas.Lock(tx, saga.BookingIDs(batch)), Logged: make(map[LogKey]bool, len(batch)), Counts: tally{}}
 	sagaLog.Append(tx, &s.Log)
+	tx.OnSave(func() { s.Counts.save(tx) })
 	tx.Fetch()
 
 	// Only an event of a type that its saga has seen can be a repeat, so the log is seldom read.
@@ -88,4 +98,25 @@ func load(tx *saga.Tx, batch []saga.Message) *State {
 		})
 	}
 	return s
+}
+
+// readLog returns a saga's events in order of time.
+func readLog(ctx context.Context, db saga.Querier, id uuid.UUID) ([]LogEntry, error) {
+	return sagaLog.Select(ctx, db, "WHERE booking_id = $1 ORDER BY occurred_at, event_id LIMIT 1000", id)
+}
+
+// forget prunes those of the sagas that meet a condition, whose arguments start at $2, and says how many did.
+func forget(ctx context.Context, db *pgxpool.Pool, ids []uuid.UUID, condition string, args ...any) (count int64, err error) {
+	err = pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
+		// The locks are taken in the order in which a batch takes them.
+		rows, _ := tx.Query(ctx, `UPDATE sagas SET pruned = true, user_id = '', slot_id = '' WHERE booking_id = ANY(ARRAY(
+			SELECT booking_id FROM sagas WHERE booking_id = ANY($1) AND NOT pruned AND `+condition+` ORDER BY booking_id FOR UPDATE))
+			RETURNING booking_id`, append([]any{ids}, args...)...)
+		pruned, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
+		if count = int64(len(pruned)); err == nil {
+			_, err = tx.Exec(ctx, "DELETE FROM saga_log WHERE booking_id = ANY($1)", pruned)
+		}
+		return err
+	})
+	return count, err
 }

@@ -15,23 +15,37 @@ import (
 type TimelineEvent struct {
 	EventID    uuid.UUID       `json:"eventId"`
 	Type       string          `json:"type"`
-	Service    string          `json:"service" doc:"Its producer. For a public event, publisher."`
+	Service    string          `json:"service" doc:"Its producer. For an event from outside, publisher."`
 	OccurredAt time.Time       `json:"occurredAt"`
 	CausedBy   *uuid.UUID      `json:"causedBy,omitempty"`
+	After      *uuid.UUID      `json:"after,omitempty" doc:"Its cause, or without one, the last event that had to precede it."`
 	Payload    json.RawMessage `json:"payload,omitempty" doc:"Left out while the schema registry cannot be reached."`
+
+	attempt int // for the events of a review
 }
 
-func (r routes) timeline(ctx context.Context, id uuid.UUID) ([]TimelineEvent, error) {
-	entries, err := sagaLog.Select(ctx, r.DB, "WHERE booking_id = $1 ORDER BY occurred_at, event_id LIMIT 1000", id)
-	var timeline []TimelineEvent
-	for _, entry := range causalOrder(entries) {
-		timeline = append(timeline,
-			TimelineEvent{entry.EventID, entry.Type, producerOf[entry.Type], entry.OccurredAt, entry.CausedBy, r.payload(ctx, entry)})
+func (r routes) timeline(ctx context.Context, s *Saga) ([]TimelineEvent, error) {
+	entries, err := readLog(ctx, r.DB, s.BookingID)
+	decoding, cancel := context.WithTimeout(ctx, 3*time.Second) // for all of them, should the registry be away
+	defer cancel()
+	timeline := make([]TimelineEvent, len(entries))
+	byCall := s.Seen.any(requestedByCall)
+	for i, entry := range entries {
+		e := TimelineEvent{EventID: entry.EventID, Type: entry.Type, Service: producerOf[entry.Type], OccurredAt: entry.OccurredAt, CausedBy: entry.CausedBy}
+		if byCall && e.is(bookingRequested) {
+			e.Service, byCall = "booking", false // any later one is a publisher's repeat
+		}
+		if decoded := r.decode(decoding, entry); decoded != nil {
+			e.Payload, _ = json.Marshal(decoded) // it fails only on a time past the year 9999
+			e.attempt = attemptOf(decoded)
+		}
+		timeline[i] = e
 	}
-	return timeline, err
+	return causalOrder(timeline), err
 }
 
-func (r routes) payload(ctx context.Context, entry LogEntry) json.RawMessage {
+// decode returns nil if the entry cannot be read now.
+func (r routes) decode(ctx context.Context, entry LogEntry) events.Event {
 	source := &events.Source{Schema: events.SchemaRef{ID: entry.SchemaID}, Avro: entry.Payload}
 	if entry.SchemaGUID != nil {
 		source.Schema.GUID = *entry.SchemaGUID
@@ -45,28 +59,11 @@ func (r routes) payload(ctx context.Context, entry LogEntry) json.RawMessage {
 		return nil
 	}
 	e.Head().OccurredAt = entry.OccurredAt
-	payload, _ := json.Marshal(e)
-	return payload
+	return e
 }
 
-// causalOrder takes entries in order of time, and moves each behind its cause.
-func causalOrder(entries []LogEntry) (ordered []LogEntry) {
-	placed := make([]bool, len(entries))
-	var place func(int)
-	place = func(i int) {
-		if placed[i] {
-			return
-		}
-		placed[i] = true
-		for j, earlier := range entries {
-			if entries[i].CausedBy != nil && *entries[i].CausedBy == earlier.EventID {
-				place(j)
-			}
-		}
-		ordered = append(ordered, entries[i])
-	}
-	for i := range entries {
-		place(i)
-	}
-	return ordered
+func attemptOf(e events.Event) int {
+	var s Saga
+	s.add(e)
+	return max(s.FailedAttempt, s.ResolvedAttempt, s.RefundedAttempt)
 }

@@ -1,0 +1,99 @@
+package tracker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/httpapi"
+	"github.com/pavane-saga/pavane/saga"
+	"github.com/pavane-saga/pavane/services/tracker/console"
+)
+
+func topics(prefix string) (names []string) {
+	for _, t := range events.All {
+		names = append(names, t.Topic(prefix))
+	}
+	return names
+}
+
+// ServiceLag is how far a service is behind its topics. Kafka knows it even while the service is down.
+type ServiceLag struct {
+	Service  string `json:"service"`
+	Replicas int    `json:"replicas" doc:"The members of its consumer group."`
+	Lag      int64  `json:"lag" doc:"Records past its committed offsets, which trail its work by up to a second."`
+}
+
+func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[ServiceLag], _ error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	admin, prefix := r.Admin(), r.Config.TopicPrefix
+	var groups []string
+	for _, s := range console.Flow.Services {
+		groups = append(groups, prefix+s.Name)
+	}
+	described, groupsErr := admin.DescribeGroups(ctx, groups...)
+	commits := admin.FetchManyOffsets(ctx, groups...)
+	starts, startsErr := admin.ListStartOffsets(ctx, topics(prefix)...)
+	ends, endsErr := admin.ListEndOffsets(ctx, topics(prefix)...)
+	err := errors.Join(groupsErr, startsErr, endsErr)
+	for i, s := range console.Flow.Services {
+		committed := commits[groups[i]]
+		if !errors.Is(committed.Err, kerr.GroupIDNotFound) { // a service that has never run
+			err = errors.Join(err, committed.Err)
+		}
+		lag := ServiceLag{Service: s.Name, Replicas: len(described[groups[i]].Members)}
+		for _, t := range events.All {
+			if slices.Contains(s.Consumes, t.Name) {
+				lag.Lag += unread(t.Topic(prefix), starts, ends, committed.Fetched)
+			}
+		}
+		page.Items = append(page.Items, lag)
+	}
+	if err != nil {
+		return page, httpapi.NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", "Kafka does not give the offsets: "+events.Clip(err.Error()))
+	}
+	return page, nil
+}
+
+// unread counts a partition with no committed offset from its start, as its consumer will read it.
+func unread(topic string, starts, ends kadm.ListedOffsets, committed kadm.OffsetResponses) (records int64) {
+	for partition, end := range ends[topic] {
+		records += max(0, end.Offset-max(0, starts[topic][partition].Offset, committed[topic][partition].At))
+	}
+	return records
+}
+
+// Rewind makes the tracker read every topic again, from one moment, when it next starts.
+// It deletes nothing: the tracker adds the events that it lacks, and skips the others.
+func Rewind(ctx context.Context, bus saga.Bus, from time.Time) (records int64, err error) {
+	client, err := bus.Kafka()
+	if err != nil {
+		return 0, err
+	}
+	defer client.Close()
+	admin, group := kadm.NewClient(client), bus.TopicPrefix+"tracker"
+	described, err := admin.DescribeGroups(ctx, group)
+	if err != nil {
+		return 0, err
+	}
+	if len(described[group].Members) > 0 {
+		return 0, errors.New("a tracker is running; stop every replica of it first")
+	}
+	offsets, offsetsErr := admin.ListOffsetsAfterMilli(ctx, max(0, from.UnixMilli()), topics(bus.TopicPrefix)...)
+	ends, endsErr := admin.ListEndOffsets(ctx, topics(bus.TopicPrefix)...)
+	if err := errors.Join(offsetsErr, offsets.Error(), endsErr, ends.Error()); err != nil {
+		return 0, fmt.Errorf("find the offsets of the topics that start with %q: %w", bus.TopicPrefix, err)
+	}
+	for topic := range ends {
+		records += unread(topic, offsets, ends, nil)
+	}
+	return records, admin.CommitAllOffsets(ctx, group, offsets.Offsets())
+}
