@@ -78,11 +78,11 @@ func producerOptions() []kgo.Opt {
 
 // publish sends committed rows straight from memory, without waiting for Kafka.
 func (rt *Runtime) publish(rows []outboxRow) {
+	if rt.Config.Relay == relayDebezium {
+		rt.leaveToDebezium(rows)
+		return
+	}
 	for _, row := range rows {
-		if rt.Config.Relay == relayDebezium {
-			rt.sent.add(row.ID) // Debezium reads the insert from the write-ahead log
-			continue
-		}
 		id := row.ID
 		rt.producer.TryProduce(context.Background(), rt.record(row), func(_ *kgo.Record, err error) {
 			if err == nil {

@@ -15,11 +15,13 @@ import (
 )
 
 const (
-	relayDebezium = "debezium"
-	relayAge      = 3 * time.Second // a younger row is most likely on its way already
-	relayRows     = 2000
-	relayTimeout  = 8 * time.Second
+	relayAge     = 3 * time.Second // a younger row is most likely on its way already
+	relayRows    = 2000
+	relayTimeout = 8 * time.Second
 )
+
+// leftBehind picks the rows older than $1. Rows from the future count too: the database's clock was set back.
+const leftBehind = "created_at NOT BETWEEN now() - $1::interval AND now() + $1::interval"
 
 // If this replica freezes, another must be able to take its rows.
 var relayTx = pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"}
@@ -31,8 +33,7 @@ func (rt *Runtime) relay(ctx context.Context) error {
 	failed := map[string]error{}
 	for more := true; more; {
 		err := pgx.BeginTxFunc(ctx, rt.DB, relayTx, func(tx pgx.Tx) error {
-			// Rows from the future are taken too: the database's clock was set back.
-			rows, err := outbox.Select(ctx, tx, `WHERE created_at NOT BETWEEN now() - $1::interval AND now() + $1::interval
+			rows, err := outbox.Select(ctx, tx, `WHERE `+leftBehind+`
 				AND topic <> ALL($2) ORDER BY id LIMIT $3 FOR UPDATE SKIP LOCKED`,
 				relayAge, slices.AppendSeq([]string{}, maps.Keys(failed)), relayRows)
 			if more = len(rows) == relayRows; err != nil || len(rows) == 0 {
@@ -55,10 +56,6 @@ func (rt *Runtime) resend(ctx context.Context, rows []outboxRow, failed map[stri
 	rowOf := make(map[*kgo.Record]outboxRow, len(rows))
 	var records []*kgo.Record
 	for _, row := range rows {
-		if rt.Config.Relay == relayDebezium {
-			done = append(done, row.ID)
-			continue
-		}
 		records = append(records, rt.record(row))
 		rowOf[records[len(records)-1]] = row
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
@@ -51,6 +52,7 @@ type Runtime struct {
 	polls              chan *poll
 	queued             *semaphore.Weighted
 	sent               sentRows
+	connectorSince     atomic.Pointer[uuid.UUID] // an id made when Debezium was seen reading, or nil
 	unpacker           *unpacker
 	loneProducer       *kgo.Client // sends one record at a time, under loneTurn
 	loneTurn           sync.Mutex
@@ -158,7 +160,11 @@ func (rt *Runtime) run(ctx context.Context) error {
 	rt.takesCalls.Store(true)
 	rt.Go(rt.runBatches)
 	rt.Every(200*time.Millisecond, "clear the outbox", rt.deleteSent)
-	rt.Every(time.Second, "relay the outbox", rt.relay)
+	relay := rt.relay
+	if rt.Config.Relay == relayDebezium {
+		relay = rt.debeziumRelay()
+	}
+	rt.Every(time.Second, "relay the outbox", relay)
 	rt.repeat(min(time.Hour, rt.Config.EventRetention), "prune processed events", rt.pruneProcessed)
 	if rt.jobs != nil {
 		rt.Go(rt.runJobs)

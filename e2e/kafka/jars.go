@@ -19,6 +19,12 @@ var pom []byte
 // ClassPath returns the Java class path of Kafka and its tools. The first call
 // on a machine fetches the jars with Maven into the user's cache.
 func ClassPath(ctx context.Context) (string, error) {
+	jars, err := Jars(ctx, pom)
+	return filepath.Join(jars, "*"), err
+}
+
+// Jars returns the folder, in the user's cache, of the jars that a Maven project depends on.
+func Jars(ctx context.Context, pom []byte) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -35,15 +41,15 @@ func ClassPath(ctx context.Context) (string, error) {
 
 	jars := filepath.Join(dir, "jars")
 	if _, err := os.Stat(jars); err != nil {
-		if err := fetch(ctx, jars); err != nil {
+		if err := fetch(ctx, pom, jars); err != nil {
 			return "", fmt.Errorf("fetch Kafka's jars with Maven: %w", err)
 		}
 	}
-	return filepath.Join(jars, "*"), nil
+	return jars, nil
 }
 
 // fetch works aside and then renames, so jars exists only when it is whole.
-func fetch(ctx context.Context, jars string) error {
+func fetch(ctx context.Context, pom []byte, jars string) error {
 	staging, err := os.MkdirTemp(filepath.Dir(jars), "fetch-")
 	if err != nil {
 		return err

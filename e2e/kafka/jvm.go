@@ -86,8 +86,9 @@ func (j *jvm) configure(s settings) error {
 	return os.WriteFile(j.path("server.properties"), s.propertiesFile(), 0o600)
 }
 
-func (j *jvm) java(ctx context.Context, args ...string) *exec.Cmd {
-	return exec.CommandContext(ctx, "java", slices.Concat(smallMachine, []string{"-cp", j.classPath}, args)...)
+// Java returns a command that runs a JVM sized for a small machine.
+func Java(ctx context.Context, classPath string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, "java", slices.Concat(smallMachine, []string{"-cp", classPath}, args)...)
 }
 
 func (j *jvm) formatOnce(ctx context.Context) error {
@@ -95,7 +96,7 @@ func (j *jvm) formatOnce(ctx context.Context) error {
 		return nil
 	}
 	args := []string{"kafka.tools.StorageTool", "format", "--cluster-id", clusterID, "--config", j.path("server.properties")}
-	if output, err := j.java(ctx, append(args, j.formatArgs...)...).CombinedOutput(); err != nil {
+	if output, err := Java(ctx, j.classPath, append(args, j.formatArgs...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("format %s: %w\n%s", j.dir, err, output)
 	}
 	return nil
@@ -105,7 +106,7 @@ func (j *jvm) start(ctx context.Context, brokers int) error {
 	if err := j.formatOnce(ctx); err != nil {
 		return err
 	}
-	broker := j.java(context.WithoutCancel(ctx), "-Dlog4j2.level=INFO", "kafka.Kafka", j.path("server.properties"))
+	broker := Java(context.WithoutCancel(ctx), j.classPath, "-Dlog4j2.level=INFO", "kafka.Kafka", j.path("server.properties"))
 	process, err := child.Start(broker, j.path("kafka.log"), syscall.SIGKILL)
 	if err != nil {
 		return err

@@ -1,0 +1,69 @@
+package saga
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+)
+
+// Debezium reads inserts from the write-ahead log, and never sees one that came before its replication slot.
+// So a row is deleted only if it was inserted while a connector was reading. Any other waits, and is inserted again.
+
+const relayDebezium = "debezium"
+
+const connectorIsReading = `SELECT EXISTS (SELECT FROM pg_replication_slots
+		WHERE database = current_database() AND starts_with(slot_name, 'pavane_') AND active AND confirmed_flush_lsn IS NOT NULL)
+	AND EXISTS (SELECT FROM pg_publication_tables
+		WHERE pubname = 'pavane_outbox' AND format('%I.%I', schemaname, tablename)::regclass = 'outbox'::regclass)`
+
+// leaveToDebezium is publish for rows that the write-ahead log carries.
+func (rt *Runtime) leaveToDebezium(rows []outboxRow) {
+	since := rt.connectorSince.Load()
+	for _, row := range rows {
+		// A process's event ids rise with time, and each is made before its insert.
+		if since != nil && bytes.Compare(row.ID[:], since[:]) > 0 {
+			rt.sent.add(row.ID)
+		}
+	}
+}
+
+// debeziumRelay returns what takes the place of relay. It says when the connector comes and goes.
+func (rt *Runtime) debeziumRelay() func(context.Context) error {
+	wasReading := true
+	return func(ctx context.Context) error {
+		var reading bool
+		err := rt.DB.QueryRow(ctx, connectorIsReading).Scan(&reading)
+		if !reading {
+			rt.connectorSince.Store(nil)
+			if wasReading && err == nil {
+				rt.Log.Warn("events wait in the outbox until Debezium reads the publication pavane_outbox through a slot named pavane_…")
+				wasReading = false
+			}
+			return err
+		}
+		if wasReading = true; rt.connectorSince.CompareAndSwap(nil, new(uuid.Must(uuid.NewV7()))) {
+			rt.Log.Info("Debezium is reading the outbox")
+		}
+		return rt.insertAgain(ctx)
+	}
+}
+
+// insertAgain puts the rows that were left behind into the log once more, and deletes them.
+func (rt *Runtime) insertAgain(ctx context.Context) (err error) {
+	for more := true; more && err == nil; {
+		err = pgx.BeginTxFunc(ctx, rt.DB, relayTx, func(tx pgx.Tx) error {
+			rows, _ := tx.Query(ctx, `WITH waiting AS (DELETE FROM outbox WHERE id = ANY(ARRAY(SELECT id FROM outbox WHERE `+leftBehind+`
+					ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING *)
+				INSERT INTO outbox SELECT * FROM waiting ORDER BY id RETURNING id`, relayAge, relayRows)
+			ids, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
+			if more = len(ids) == relayRows; err != nil || len(ids) == 0 {
+				return err
+			}
+			_, err = tx.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", ids)
+			return err
+		})
+	}
+	return err
+}
