@@ -101,8 +101,8 @@ func (i *Infra) Close() (err error) {
 }
 
 // Build compiles a main package, with the race detector if this program has it.
-func Build(ctx context.Context, pkg, binary string) error {
-	args := []string{"build", "-o", binary, "-ldflags=-w"}
+func Build(ctx context.Context, pkg, binary string, flags ...string) error {
+	args := append([]string{"build", "-o", binary, "-ldflags=-w"}, flags...)
 	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
