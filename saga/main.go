@@ -23,6 +23,7 @@ func MainWith[Settings, S any](build func(Settings) Service[S]) {
 		Config
 		Listen      string `env:"PAVANE_LISTEN" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve HTTP."`
 		MigrateOnly bool   `help:"Apply migrations and exit."`
+		CheckReady  bool   `help:"Exit 0 if the service at the listen address is ready: a health check for an image with no shell."`
 	}
 	var settings Settings
 	member := Member{Service: build(settings)}
@@ -32,6 +33,10 @@ func MainWith[Settings, S any](build func(Settings) Service[S]) {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if cli.CheckReady {
+		command.FatalIfErrorf(checkReady(ctx, cli.Listen))
+		return
+	}
 	if cli.MigrateOnly {
 		command.FatalIfErrorf(Migrate(ctx, member))
 		return

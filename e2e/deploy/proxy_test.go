@@ -1,0 +1,130 @@
+// Package deploy checks the files that Pavane is deployed with.
+package deploy
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	. "github.com/pavane-saga/pavane/e2e/harness"
+	"github.com/pavane-saga/pavane/internal/catalog"
+	"github.com/pavane-saga/pavane/internal/embedded/child"
+	"github.com/pavane-saga/pavane/internal/httpapi"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+const root = "../../"
+
+func read(t *testing.T, path string) string { return string(Must(os.ReadFile(root + path))(t)) }
+
+func TestTheProxySendsEveryPathToItsService(t *testing.T) {
+	t.Parallel()
+	proxy := startProxy(t)
+	expect := func(method, path, want string) {
+		t.Helper()
+		request := Must(http.NewRequestWithContext(t.Context(), method, proxy+path, nil))(t)
+		request.Header.Set("Authorization", "Bearer key")
+		response, err := http.DefaultClient.Do(request)
+		Check(t, err)
+		defer response.Body.Close()
+		got := string(Must(io.ReadAll(response.Body))(t))
+		if response.StatusCode != http.StatusOK {
+			got = response.Status
+		} else {
+			want = fmt.Sprintln(want, method, path, "Bearer key")
+		}
+		if got != want {
+			t.Errorf("%s %s gets %q, want %q", method, path, got, want)
+		}
+	}
+	parameter := regexp.MustCompile(`\{\w+\}`)
+	for _, service := range catalog.Names() {
+		for path, operations := range openAPIPaths(t, service) {
+			for method := range operations {
+				for _, id := range []string{"booking", "a%2F..%2F..%2Fb%20c"} {
+					expect(strings.ToUpper(method), parameter.ReplaceAllString(path, id), service)
+					expect(strings.ToUpper(method), parameter.ReplaceAllString(path, id)+"?limit=1", service)
+				}
+			}
+		}
+	}
+	for _, path := range []string{"/", "/console/app.js", httpapi.Prefix + "/slotsx", httpapi.Prefix + "/dead-letters/127.0.0.1"} {
+		expect(http.MethodGet, path, "tracker")
+	}
+	for _, path := range []string{"/metrics", "/metrics?x=1", "/%6Detrics", "//metrics"} {
+		expect(http.MethodGet, path, "404 Not Found")
+	}
+}
+
+func TestComposeAndKubernetesNameTheSameUpstreams(t *testing.T) {
+	upstream := regexp.MustCompile(`upstream (\w+) \{.* server (\w+):8080[ ;]`)
+	for _, file := range []string{"deploy/compose/upstreams.conf", "deploy/proxy/upstreams.conf"} {
+		hosts := map[string]string{}
+		for _, match := range upstream.FindAllStringSubmatch(read(t, file), -1) {
+			hosts[match[1]] = match[2]
+		}
+		for _, service := range catalog.Names() {
+			if hosts[service] != service {
+				t.Errorf("%s sends %s to %q", file, service, hosts[service])
+			}
+		}
+	}
+}
+
+// startProxy runs nginx on the shipped files, with only their addresses and scratch folder changed.
+// In each service's place is a server that says who it is and what it got.
+func startProxy(t *testing.T) (url string) {
+	nginx, dir, address := Need(t, "nginx"), t.TempDir(), Must(FreeAddress())(t)
+	upstreams := regexp.MustCompile(`\w+:8080`).ReplaceAllStringFunc(read(t, "deploy/proxy/upstreams.conf"), func(host string) string {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintln(w, strings.TrimSuffix(host, ":8080"), r.Method, r.RequestURI, r.Header.Get("Authorization"))
+		}))
+		t.Cleanup(server.Close)
+		return server.Listener.Addr().String()
+	})
+	config := strings.NewReplacer("listen 8080", "listen "+address, "/tmp/", dir+"/").Replace(read(t, "deploy/proxy/nginx.conf"))
+	Check(t, os.WriteFile(filepath.Join(dir, "upstreams.conf"), []byte(upstreams), 0o600))
+	Check(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), []byte(config), 0o600))
+	cmd := exec.Command(nginx, "-e", "stderr", "-c", filepath.Join(dir, "nginx.conf"), "-g", "daemon off; master_process off;")
+	process := Must(child.Start(cmd, filepath.Join(dir, "nginx.log"), syscall.SIGKILL))(t)
+	t.Cleanup(func() { Check(t, process.Stop(syscall.SIGKILL)) })
+	Check(t, process.AwaitReady(t.Context(), func(ctx context.Context) error {
+		_, err := Fetch(ctx, "http://"+address)
+		return err
+	}))
+	return "http://" + address
+}
+
+// openAPIPaths sets a service up, which reaches nothing, and reads its document.
+func openAPIPaths(t *testing.T, service string) map[string]map[string]json.RawMessage {
+	var settings struct {
+		saga.Config
+		catalog.Settings
+	}
+	Must(kong.Must(&settings).Parse([]string{
+		"--kafka-brokers=kafka.invalid:9092", "--schema-registry-url=http://registry.invalid", "--" + service + "-database-url=postgres://postgres.invalid",
+		"--operator-key=" + Name("operator-key"), "--client-key=" + Name("client-key"),
+	}))(t)
+	host := Must(saga.NewHost(t.Context(), settings.Config, Must(settings.Pick([]string{service}))(t)...))(t)
+	answer := httptest.NewRecorder()
+	host.Mux.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/openapi.json", nil))
+	var document struct {
+		Paths map[string]map[string]json.RawMessage
+	}
+	if Check(t, json.Unmarshal(answer.Body.Bytes(), &document)); len(document.Paths) == 0 {
+		t.Fatalf("%s has no paths", service)
+	}
+	return document.Paths
+}
