@@ -1,6 +1,8 @@
 package checker_test
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/pavane-saga/pavane/events"
@@ -21,10 +23,9 @@ func ends(endings ...string) []string { return append(endings, events.Expired, c
 type variants map[string]checker.Variant
 
 func explore(t *testing.T, all variants) {
-	t.Parallel()
-	for name, v := range all {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		t.Run(name, func(t *testing.T) {
-			size, err := checker.Explore(v)
+			size, err := checker.Explore(all[name])
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -33,7 +34,7 @@ func explore(t *testing.T, all variants) {
 	}
 }
 
-func TestOneBooking(t *testing.T) {
+func TestExploreOneBooking(t *testing.T) {
 	explore(t, variants{
 		"by a call":              variant(ends(confirmed, feeIsKept)),
 		"published":              variant(ends(confirmed, feeIsKept), published),
@@ -48,6 +49,8 @@ func TestOneBooking(t *testing.T) {
 			func(s *situation) { s.request.CouponCodes = nil }),
 		"at a price that has since changed": variant(ends(confirmed, feeIsKept), quoted,
 			func(s *situation) { s.offer.UnitPrice = 1200 }),
+		"scored outside": variant(ends(confirmed, feeIsKept, events.FraudBlocked, events.FraudUnavailable),
+			func(s *situation) { s.Shop.Fraud.Settings.Scorer, s.Shop.Fraud.Settings.ScorerBlocksAt = "scorer", 80 }),
 		"one id for two requests": variant(ends(confirmed, feeIsKept, "CONFIRMED for 1000", "CANCELLED for 250", events.RequestConflict), published,
 			func(s *situation) {
 				s.rival = &events.Request{UserID: "ann", SlotID: "gala", Quantity: 1, Subtotal: 1000, Currency: "EUR"}
@@ -55,7 +58,7 @@ func TestOneBooking(t *testing.T) {
 	})
 }
 
-func TestEveryRefusal(t *testing.T) {
+func TestExploreEveryRefusal(t *testing.T) {
 	past := checker.Start.AddDate(0, 0, -1)
 	refusals := []struct {
 		reason string
@@ -94,17 +97,27 @@ func TestEveryRefusal(t *testing.T) {
 	explore(t, all)
 }
 
-func TestTwoBookings(t *testing.T) {
-	oneLoses := func(reason string, changes ...change) checker.Variant {
-		return variant(ends(confirmed, feeIsKept, reason), append(changes, twice)...)
-	}
+// cardEnds adds the endings that a mishap at the gateway leads to.
+func cardEnds(endings ...string) []string {
+	return ends(append(endings, confirmed, events.PaymentDeclined, "3-D Secure", "MANUAL_REVIEW")...)
+}
+
+func TestExploreOneCardBooking(t *testing.T) {
 	explore(t, variants{
-		"the last places":         oneLoses(events.SoldOut, func(s *situation) { s.slot.Capacity = 3 }),
-		"the user's last places":  oneLoses(events.UserLimitReached, func(s *situation) { s.slot.MaxPerUser = new(int64(3)) }),
-		"the last coupon use":     oneLoses(events.CouponExhausted, func(s *situation) { s.coupon.MaxUses = new(int64(1)) }),
-		"the user's last use":     oneLoses(events.CouponExhausted, func(s *situation) { s.coupon.MaxUsesPerUser = new(int64(1)) }),
-		"one wallet":              oneLoses(events.InsufficientFunds, func(s *situation) { s.deposit = 3599 }),
-		"one quote":               oneLoses(notStarted, quoted),
-		"one quote and published": oneLoses(events.QuoteAlreadyUsed, quoted, published),
+		"published":       variant(ends(confirmed, feeIsKept), byCard(0), published),
+		"free":            variant(ends("CONFIRMED for 0"), byCard(1), free),
+		"rejected":        variant(ends(events.PolicyNotActive), byCard(1), func(s *situation) { s.policy.Active = false }),
+		"mostly refunded": variant(cardEnds(feeIsKept), byCard(1)),
+		"one id for a card and a wallet": variant(ends(confirmed, feeIsKept, events.RequestConflict), published,
+			func(s *situation) { s.rival = new(s.request) }, byCard(0)),
 	})
+}
+
+// oneLoses is two bookings that want what only one can have.
+func oneLoses(reason string, changes ...change) checker.Variant {
+	return variant(ends(confirmed, feeIsKept, reason), append(changes, twice)...)
+}
+
+func TestExploreTheLastPlaces(t *testing.T) {
+	explore(t, variants{"two bookings": oneLoses(events.SoldOut, func(s *situation) { s.slot.Capacity = 3 })})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/saga"
 	"github.com/pavane-saga/pavane/services/booking"
+	"github.com/pavane-saga/pavane/services/payment"
 )
 
 // Start is the time at which everything happens, except the deadline.
@@ -20,17 +21,19 @@ var Start = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 
 const (
 	maxBookings = 2
-	maxNodes    = 6
+	paymentNode = 5         // the last of Shop.Nodes
 	maxWorlds   = 5_000_000 // a rule that never settles would go on for ever
 )
 
 // Variant is one situation to explore.
 type Variant struct {
 	Shop Shop
-	// Requests are Place commands or BookingRequested events, for one or two bookings.
+	// Requests are sure to come: BookingRequested events, or commands such as Place, for one or two bookings.
 	Requests []saga.Message
 	// Interruptions may come at any moment, any number of times, or never.
 	Interruptions []saga.Message
+	// Mishaps is how often the gateway may do anything but what is asked, at once. An operator retries as often.
+	Mishaps int
 	// Endings are all the ways in which a booking may come to rest. Each must be reached.
 	Endings []string
 }
@@ -40,7 +43,7 @@ type Size struct{ States, Moves int }
 
 // world is one state of the whole system. Its parts are shared between worlds, so == compares their contents.
 type world struct {
-	versions  [maxNodes]*version
+	versions  [paymentNode + 1]*version
 	histories [maxBookings]*history
 }
 
@@ -74,7 +77,9 @@ type explorer struct {
 // An event is never used up: once emitted, it can reach each of its consumers at any time and any number of times,
 // with nothing to drop the repeats. The error holds a shortest trace to a broken promise.
 func Explore(v Variant) (Size, error) {
-	x := &explorer{Variant: v, memory: newMemory(v.Shop.Nodes()), index: map[world]int{}, reached: map[string]bool{}}
+	nodes := v.Shop.Nodes()
+	nodes[paymentNode] = cardNode{nodes[paymentNode].(node[payment.State]), v.Mishaps, map[uuid.UUID]desk{}}
+	x := &explorer{Variant: v, memory: newMemory(nodes), index: map[world]int{}, reached: map[string]bool{}}
 	x.arrive(x.firstWorld(), -1, move{})
 	for i := 0; i < len(x.visits); i++ {
 		if len(x.visits) > maxWorlds {
@@ -128,8 +133,11 @@ func (x *explorer) arrive(w world, parent int, by move) int {
 // expand makes every move from a world, and then checks it.
 func (x *explorer) expand(i int) error {
 	w, resting := x.visits[i].world, true
-	for _, moves := range [][]move{x.commands, w.histories[0].deliveries, w.histories[1].deliveries} {
+	for _, moves := range [][]move{x.commands, w.histories[0].deliveries, w.histories[1].deliveries, w.versions[paymentNode].happenings} {
 		for _, m := range moves {
+			if x.isOneRetryTooMany(w, m) {
+				continue
+			}
 			x.moves++
 			next, err := x.after(w, m)
 			if err != nil {
@@ -150,6 +158,12 @@ func (x *explorer) expand(i int) error {
 	return nil
 }
 
+// isOneRetryTooMany keeps the states finite: the capture of a lapsed hold fails however often it is retried.
+func (x *explorer) isOneRetryTooMany(w world, m move) bool {
+	resolve, ok := m.message.Message.(*booking.Resolve)
+	return ok && resolve.Action == events.ActionRetry && len(w.shop().Booking.Bookings[resolve.BookingID].Reviews) > x.Mishaps
+}
+
 func (x *explorer) after(w world, m move) (world, error) {
 	step := x.step(w.versions[m.node], m.message)
 	w.versions[m.node] = step.to
@@ -165,7 +179,7 @@ func (x *explorer) after(w world, m move) (world, error) {
 func (x *explorer) check(w world, resting bool) error {
 	shop := w.shop()
 	for i, id := range x.bookings {
-		s := standingOf(shop, id, w.histories[i])
+		s := standingOf(shop, id, w.histories[i], resting)
 		if err := s.check(resting); err != nil {
 			return fmt.Errorf("%s: %w", x.nameOfBooking(id), err)
 		}
@@ -182,9 +196,7 @@ func (x *explorer) check(w world, resting bool) error {
 
 func (w world) shop() (shop Shop) {
 	for _, v := range w.versions {
-		if v != nil {
-			v.placeIn(&shop)
-		}
+		v.placeIn(&shop)
 	}
 	return shop
 }

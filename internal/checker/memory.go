@@ -30,7 +30,8 @@ func newMemory(nodes []Node) *memory {
 // version is one service's rows at some point.
 type version struct {
 	Node
-	steps map[*message]step
+	steps      map[*message]step
+	happenings []move
 }
 
 // step is what a message does to a version.
@@ -42,10 +43,19 @@ type step struct {
 
 func (mem *memory) version(n Node) *version {
 	key := n.Flow().Service + n.describe()
-	if mem.versions[key] == nil {
-		mem.versions[key] = &version{n, map[*message]step{}}
+	if known := mem.versions[key]; known != nil {
+		return known
 	}
-	return mem.versions[key]
+	v := &version{Node: n, steps: map[*message]step{}}
+	if cards, ok := n.(cardNode); ok {
+		for _, id := range mem.bookings {
+			for _, o := range cards.options(id) {
+				v.happenings = append(v.happenings, move{paymentNode, mem.message(&o.happening, Start), o.Due})
+			}
+		}
+	}
+	mem.versions[key] = v
+	return v
 }
 
 func (mem *memory) step(from *version, m *message) step {
@@ -112,8 +122,13 @@ func (m *message) moves(due bool) (moves []move) {
 
 func (m *message) String() string {
 	name := occasionOf(m.Message)
-	if undo, ok := m.Message.(events.Undo); ok {
-		name += " (" + undo.Why().Reason + ")"
+	switch content := m.Message.(type) {
+	case events.Undo:
+		name += " (" + content.Why().Reason + ")"
+	case *booking.Resolve:
+		name += " (" + content.Action + ")"
+	case *happening:
+		name = content.What
 	}
 	if m.at.After(Start) {
 		name += " after " + m.at.Sub(Start).String()

@@ -13,6 +13,7 @@ import (
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 )
 
@@ -22,6 +23,9 @@ type holdings struct {
 	CouponsReserved, CouponsRedeemed int
 	// By the ledger's entries: what left the customer and the promotions account, and where it is now.
 	Paid, Promoted, OnHold, Supplied int64
+	// By the gateway's books.
+	CardPaid int64
+	CardOpen bool
 }
 
 // standing is all that a world has about one booking.
@@ -29,10 +33,17 @@ type standing struct {
 	booking.Booking
 	holdings
 	history *history
+	card    card
 }
 
-func standingOf(shop Shop, id uuid.UUID, h *history) standing {
-	s := standing{Booking: shop.Booking.Bookings[id], history: h}
+func standingOf(shop Shop, id uuid.UUID, h *history, resting bool) standing {
+	s := standing{Booking: shop.Booking.Bookings[id], history: h, card: shop.desks[id].Card}
+	p := shop.Payment.Payments[id]
+	orphan := p.IntentID == "" && s.card.Intent == payment.IntentUnconfirmed // nobody can ever confirm it
+	s.CardPaid, s.CardOpen = s.card.charged()-s.card.refunded(), s.card.isOpen() && !orphan
+	if !resting && s.card.refund(p.RefundID).Status == payment.RefundFailed {
+		s.CardPaid = s.card.charged() - s.card.RefundDue // nobody can know yet that it has failed
+	}
 	if row := shop.Inventory.Reservations[id]; row.State == inventory.Sold {
 		s.PlacesSold = row.Places
 	} else {
@@ -71,8 +82,8 @@ func (s *standing) enter(account string, amount int64) {
 }
 
 func (s *standing) check(resting bool) error {
-	err := cmp.Or(s.checkOutcome(), s.checkUndoOrder(), s.checkConfirmedHasAll())
-	if resting && !s.InReview {
+	err := cmp.Or(s.checkOutcome(), s.checkUndoOrder(), s.checkConfirmedHasAll(), s.checkCard())
+	if resting && !s.awaitsCustomer() {
 		err = cmp.Or(err, s.checkSettled())
 	}
 	return cmp.Or(err, s.checkTracker(resting))
@@ -87,6 +98,11 @@ func (s *standing) checkOutcome() error {
 	}
 	if has("BookingCreated") && has("BookingRejected") {
 		return errors.New("it is both created and rejected")
+	}
+	inLedger, _ := s.history.byName["FundsRefunded"].(*events.FundsRefunded)
+	onCard, _ := s.history.byName["PaymentRefunded"].(*events.PaymentRefunded)
+	if inLedger != nil && inLedger.Refund != s.Refund || onCard != nil && onCard.Refund != s.Refund {
+		return fmt.Errorf("it grants a refund of %d, and another amount is announced", s.Refund)
 	}
 	return nil
 }
@@ -117,6 +133,22 @@ func (s *standing) checkConfirmedHasAll() error {
 	return nil
 }
 
+func (s *standing) checkCard() error {
+	switch {
+	case s.PaymentMethod != nil && s.Paid > 0 && !s.card.WasHeld:
+		return errors.New("the ledger has taken money from a card that was never authorized")
+	case s.card.charged() > 0 && s.ConfirmedAt == nil:
+		return errors.New("its card is charged though it was never confirmed")
+	case s.card.Intent != "" && (s.PaymentMethod == nil || s.Total() == 0):
+		return errors.New("the gateway was called with nothing to charge")
+	}
+	return nil
+}
+
+func (s *standing) awaitsCustomer() bool {
+	return s.Status == booking.Pending && s.ActionRequired && s.card.Intent == payment.IntentChallenged
+}
+
 // fee is what the customer pays in the end.
 func (s *standing) fee() int64 {
 	if s.ConfirmedAt == nil {
@@ -138,6 +170,11 @@ func (s *standing) checkSettled() error {
 	if s.Status == booking.Confirmed {
 		want.PlacesSold = int64(s.Quantity)
 	}
+	if s.InReview { // the card is the operator's matter
+		want.CardPaid, want.CardOpen = s.CardPaid, s.CardOpen
+	} else if s.PaymentMethod != nil {
+		want.CardPaid = s.fee()
+	}
 	switch {
 	case s.Status == booking.Pending:
 		return errors.New("it is PENDING, and only its deadline would end it")
@@ -151,6 +188,8 @@ func (s *standing) ending() string {
 	switch {
 	case s.InReview:
 		return string(booking.ManualReview)
+	case s.awaitsCustomer():
+		return "3-D Secure"
 	case s.Status == "":
 		return "REFUSED"
 	case s.Status == booking.Failed:

@@ -5,12 +5,15 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/saga"
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/fraud"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 )
 
@@ -21,13 +24,16 @@ type Shop struct {
 	Inventory *inventory.State
 	Booking   *booking.State
 	Ledger    *ledger.State
+	Payment   *payment.State
+
+	desks map[uuid.UUID]desk
 }
 
 // NewShop returns a shop with no rows.
 func NewShop() Shop {
 	return Shop{
 		Fraud: clone(&fraud.State{}), Promo: clone(&promo.State{}), Inventory: clone(&inventory.State{}),
-		Booking: clone(&booking.State{}), Ledger: clone(&ledger.State{}),
+		Booking: clone(&booking.State{}), Ledger: clone(&ledger.State{}), Payment: clone(&payment.State{}),
 	}
 }
 
@@ -39,13 +45,14 @@ func (s Shop) Nodes() []Node {
 		newNode(s, inventory.New(), func(s *Shop) **inventory.State { return &s.Inventory }, slotLimits),
 		newNode(s, booking.New(s.Booking.Settings), func(s *Shop) **booking.State { return &s.Booking }, quoteLimits),
 		newNode(s, ledger.New(), func(s *Shop) **ledger.State { return &s.Ledger }, walletLimits),
+		newNode(s, payment.New(payment.Settings{}), func(s *Shop) **payment.State { return &s.Payment }, nil),
 	}
 }
 
 // Node is a service together with its rows.
 type Node interface {
 	saga.Runnable
-	// Takes reports whether the service has a rule for m.
+	// Takes reports whether the service has a rule for m, and cares about it.
 	Takes(m saga.Message) bool
 	// Apply runs that rule, which changes the rows.
 	Apply(m saga.Message, now time.Time) []events.Event
@@ -71,7 +78,8 @@ func newNode[S any](shop Shop, service saga.Service[S], place func(*Shop) **S, l
 func (n node[S]) Takes(m saga.Message) bool {
 	for _, step := range n.Flow().Steps {
 		if step.Name == nameOf(m) {
-			return true
+			e, isEvent := m.(events.Event)
+			return !isEvent || n.Cares == nil || n.Cares(e)
 		}
 	}
 	return false

@@ -65,7 +65,7 @@ func variant(endings []string, changes ...change) checker.Variant {
 
 func (s *situation) stock() {
 	shop := s.Shop
-	shop.Fraud.Settings = fraud.Settings{VelocityLimit: 60, VelocityWindow: time.Minute}
+	shop.Fraud.Settings.VelocityLimit, shop.Fraud.Settings.VelocityWindow = 60, time.Minute
 	shop.Booking.Settings.BookingTTL = 15 * time.Minute
 	shop.Inventory.Slots[s.slot.ID], shop.Promo.Coupons[s.coupon.Code] = s.slot, s.coupon
 	shop.Booking.Offers[s.offer.SlotID], shop.Booking.Policies[s.policy.ID], shop.Booking.Quotes[quoteID] = s.offer, s.policy, s.quote
@@ -79,6 +79,14 @@ func (s *situation) book(head events.Header) {
 	s.Interruptions = append(s.Interruptions, &booking.Expire{Command: head}, &booking.Cancel{Command: head})
 	if s.granted > 0 {
 		s.Interruptions = append(s.Interruptions, &booking.Cancel{Command: head, AtLeast: s.granted})
+	}
+	if s.Shop.Fraud.Settings.Scorer != "" {
+		s.Requests = append(s.Requests, &fraud.Scored{Command: head, Request: s.request, Score: new(10)},
+			&fraud.Scored{Command: head, Request: s.request, Score: new(90)}, &fraud.Scored{Command: head, Request: s.request})
+	}
+	if s.request.ByCard() {
+		s.Interruptions = append(s.Interruptions,
+			&booking.Resolve{Command: head, Action: events.ActionRetry}, &booking.Resolve{Command: head, Action: events.ActionSettled})
 	}
 	if !s.published {
 		s.Requests = append(s.Requests, &booking.Place{Command: head, Request: s.request})
@@ -104,4 +112,8 @@ func free(s *situation) { s.coupon.PercentOff, s.deposit = new(100), 0 }
 
 func refunding(percent int) change {
 	return func(s *situation) { s.policy.Tiers = []booking.Tier{{RefundPercent: percent}} }
+}
+
+func byCard(mishaps int) change {
+	return func(s *situation) { s.request.PaymentMethod, s.Mishaps = new("pm_card_visa"), mishaps }
 }

@@ -1,0 +1,189 @@
+package checker
+
+import (
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/saga"
+	"github.com/pavane-saga/pavane/services/payment"
+)
+
+// cardNode is the payment service together with its jobs and the gateway that they call.
+type cardNode struct {
+	node[payment.State]
+	mishaps int
+	desks   map[uuid.UUID]desk
+}
+
+// desk is all that surrounds one payment's row.
+type desk struct {
+	Card card
+	// A job that is polling may sleep for days, so no other call may wait for it.
+	JobAwake, JobPolling bool
+	// The last failure that was announced, until the operator has dealt with it.
+	Failed  payment.Operation
+	Attempt int
+}
+
+// happening is a message that stands for something that a job or the gateway does.
+type happening struct {
+	saga.Command
+	What string
+	Due  bool
+}
+
+// option is a happening and how it plays out, on a copy of the node.
+type option struct {
+	happening
+	play func(cardNode, *desk) []events.Event
+}
+
+func (n cardNode) copied() Node {
+	n.state, n.desks = clone(n.state), maps.Clone(n.desks)
+	return n
+}
+
+func (n cardNode) describe() string { return n.node.describe() + Describe(n.desks) }
+
+func (n cardNode) placeIn(shop *Shop) { shop.Payment, shop.desks = n.state, n.desks }
+
+func (n cardNode) CheckLimits() error {
+	for _, d := range n.desks {
+		if c := d.Card; c.charged() > c.Amount || c.refunded() > min(c.RefundDue, c.charged()) {
+			return fmt.Errorf("a card is charged %d of %d, and refunded %d of %d", c.charged(), c.Amount, c.refunded(), c.RefundDue)
+		}
+	}
+	return nil
+}
+
+func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) {
+	id := m.Head().BookingID
+	d, known := n.desks[id]
+	if !known {
+		d.Card.Mishaps = n.mishaps
+	}
+	if h, ok := m.(*happening); ok {
+		for _, o := range n.options(id) {
+			if o.happening == *h {
+				emitted = o.play(n, &d)
+			}
+		}
+	} else {
+		emitted = n.node.Apply(m, now)
+	}
+	d.followOperator(m, emitted)
+	d.JobAwake, n.state.Jobs = d.JobAwake || len(n.state.Jobs) > 0, nil
+	if p, exists := n.state.Payments[id]; exists {
+		d.Card.Amount, d.Card.RefundDue = p.Amount, p.RefundDue
+		n.desks[id] = d
+	}
+	return emitted
+}
+
+// followOperator has the operator do what the manual asks: make sure that the failed call
+// cannot go through any more, and for "settled", do the step by hand unless it is done.
+func (d *desk) followOperator(m saga.Message, emitted []events.Event) {
+	if e, ok := m.(*events.ReviewResolved); ok && e.Attempt == d.Attempt && d.Failed != "" {
+		switch c := &d.Card; {
+		case e.Action != events.ActionSettled:
+		case d.Failed == payment.Refund:
+			c.RefundedByHand = c.refunded() == 0
+		case c.Intent == payment.IntentHeld:
+			c.Intent = payment.IntentCaptured
+		default:
+			c.ChargedByHand = c.Intent != payment.IntentCaptured
+		}
+		d.Failed, d.Card.Unfinished = "", payment.Call{}
+	}
+	for _, e := range emitted {
+		switch e := e.(type) {
+		case *events.CaptureFailed:
+			d.Failed, d.Attempt = payment.Capture, e.Attempt
+		case *events.RefundFailed:
+			d.Failed, d.Attempt = payment.Refund, e.Attempt
+		}
+	}
+}
+
+func (n cardNode) options(id uuid.UUID) (options []option) {
+	d, head := n.desks[id], saga.Command{BookingID: id}
+	add := func(what string, due bool, play func(cardNode, *desk) []events.Event) {
+		options = append(options, option{happening{head, what, due}, play})
+	}
+	next := n.state.Payments[id].Next()
+	if d.JobAwake || d.JobPolling && (next.Operation == payment.PollIntent || next.Operation == payment.PollRefund) {
+		add(fmt.Sprintf("the job's attempt (%s)", next.Operation), true, func(n cardNode, d *desk) []events.Event { return n.attempt(head, d) })
+	}
+	for _, t := range d.turns(next) {
+		add("the gateway's turn ("+t.what+")", t.due, func(_ cardNode, d *desk) []events.Event {
+			if t.take(&d.Card); t.mishap {
+				d.Card.Mishaps--
+			}
+			return nil
+		})
+	}
+	for _, a := range d.Card.Answers {
+		add("the answer "+Describe(a), true, func(n cardNode, d *desk) []events.Event {
+			before := Describe(n.state)
+			emitted := n.node.Apply(&payment.Answer{Command: head, Call: a.Call, Outcome: a.Outcome}, Start)
+			d.JobAwake = d.JobAwake || Describe(n.state) != before // the job that brought the answer goes on
+			return emitted
+		})
+	}
+	for _, shown := range d.Card.Notices { // never due, since webhooks may not be set up
+		add("the webhook "+Describe(shown), false, func(n cardNode, _ *desk) []events.Event {
+			return n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+		})
+	}
+	return options
+}
+
+// turns are all that the gateway can do now, within its allowance of mishaps.
+func (d *desk) turns(next payment.Call) (turns []turn) {
+	c := &d.Card
+	all := c.drift()
+	for _, call := range c.Sent {
+		all = append(all, c.replies(call)...)
+	}
+	if c.hasAnswered(next) && next.Operation != payment.PollIntent && next.Operation != payment.PollRefund {
+		again := c.replies(next)
+		smooth := again[min(2, len(again)-1)]
+		all = append(all, turn{"it has forgotten the key of the repeated " + smooth.what, false, true, func(c *card) {
+			c.Unfinished = payment.Call{} // a key lasts a day, and so at most does the doubt after a 500
+			smooth.take(c)
+		}})
+	}
+	for _, t := range all {
+		if !t.mishap || c.Mishaps > 0 {
+			turns = append(turns, t)
+		}
+	}
+	return turns
+}
+
+// attempt is the job asking for its next call. A poll changes nothing at the gateway, so it is answered at once.
+func (n cardNode) attempt(head saga.Command, d *desk) []events.Event {
+	command := &payment.Attempt{Command: head}
+	emitted := n.node.Apply(command, Start)
+	c, call := &d.Card, command.Call
+	d.JobAwake, d.JobPolling = false, false
+	switch call.Operation {
+	case "":
+	case payment.PollIntent:
+		d.JobPolling = true
+		c.answer(call, "")
+	case payment.PollRefund:
+		d.JobPolling = true
+		c.Answers = with(c.Answers, answer{call, payment.Outcome{Refund: c.refund(command.Payment.RefundID)}})
+	default:
+		d.JobAwake = true
+		if !c.hasAnswered(call) { // or else its key replays that answer
+			c.Sent = with(c.Sent, call)
+		}
+	}
+	return emitted
+}
