@@ -38,3 +38,11 @@ const (
 func Refuse(reason, format string, args ...any) *Cause {
 	return &Cause{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }
+
+// Code returns the reason, or "" if there is no objection.
+func (c *Cause) Code() string {
+	if c == nil {
+		return ""
+	}
+	return c.Reason
+}

@@ -1,0 +1,70 @@
+package promo
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pavane-saga/pavane/events"
+)
+
+func TestDiscount(t *testing.T) {
+	now := time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	soon, ten, one := now.Add(time.Millisecond), new(10), new(int64(1))
+	s := &State{
+		Coupons: map[string]Coupon{
+			"TEN":     {PercentOff: ten, Stackable: true},
+			"HALF":    {PercentOff: new(50), Stackable: true},
+			"ALL":     {PercentOff: new(100)},
+			"FIVE":    {AmountOff: new(int64(500)), Currency: "EUR", Stackable: true},
+			"HUGE":    {AmountOff: new(int64(math.MaxInt64)), Currency: "EUR", Stackable: true},
+			"DOLLARS": {AmountOff: one, Currency: "USD"},
+			"OPEN":    {PercentOff: ten, ValidFrom: &now, ValidUntil: &soon},
+			"EARLY":   {PercentOff: ten, ValidFrom: &soon},
+			"LATE":    {PercentOff: ten, ValidUntil: &now},
+			"BIG":     {PercentOff: ten, MinSubtotal: 1000},
+			"HERE":    {PercentOff: ten, SlotIDs: []string{"matinee", "gala"}},
+			"THERE":   {PercentOff: ten, SlotIDs: []string{"matinee"}},
+			"LAST":    {PercentOff: ten, MaxUses: new(int64(3)), Reserved: 1, Redeemed: 1},
+			"GONE":    {PercentOff: ten, MaxUses: new(int64(2)), Reserved: 1, Redeemed: 1},
+			"ANNS":    {PercentOff: ten, MaxUsesPerUser: one},
+			"BOBS":    {PercentOff: ten, MaxUsesPerUser: one},
+		},
+		UserUses: map[CouponUser]UserUses{{"ANNS", "ann"}: {Uses: 1}, {"BOBS", "bob"}: {Uses: 1}},
+	}
+	for _, c := range []struct {
+		name, codes        string
+		subtotal, discount int64
+		reason             string
+	}{
+		{"a half rounds up", "ten", 1005, 101, ""},
+		{"less than a half rounds down", "ten", 1004, 100, ""},
+		{"case, spaces and repeats do not count", " tEn ,TEN", 1000, 100, ""},
+		{"each percentage takes from what is left", "ten,half", 1000, 550, ""},
+		{"percentages come before amounts", "five,half", 2000, 1500, ""},
+		{"the total stops at 0", "five", 300, 300, ""},
+		{"amounts do not overflow", "huge,five,ten", math.MaxInt64, math.MaxInt64, ""},
+		{"nor do percentages", "all", math.MaxInt64, math.MaxInt64, ""},
+		{"all must be stackable", "ten,all", 1000, 0, events.CouponNotApplicable},
+		{"all or none", "ten,unknown", 1000, 0, events.CouponNotFound},
+		{"another currency", "dollars", 1000, 0, events.CouponNotApplicable},
+		{"the window includes its start", "open", 1000, 100, ""},
+		{"before the window", "early", 1000, 0, events.CouponNotApplicable},
+		{"the window leaves out its end", "late", 1000, 0, events.CouponNotApplicable},
+		{"at the minimum", "big", 1000, 100, ""},
+		{"under the minimum", "big", 999, 0, events.CouponNotApplicable},
+		{"a listed slot", "here", 1000, 100, ""},
+		{"another slot", "there", 1000, 0, events.CouponNotApplicable},
+		{"the last use", "last", 1000, 100, ""},
+		{"reserved uses count", "gone", 1000, 0, events.CouponExhausted},
+		{"the user's cap", "anns", 1000, 0, events.CouponExhausted},
+		{"another user's cap", "bobs", 1000, 100, ""},
+	} {
+		request := &events.Request{UserID: "ann", SlotID: "gala", Subtotal: c.subtotal, Currency: "EUR"}
+		discount, refusal := s.discount(request, normalize(strings.Split(c.codes, ",")), now)
+		if discount != c.discount || refusal.Code() != c.reason {
+			t.Errorf("%s: got %d and %v, want %d and %q", c.name, discount, refusal, c.discount, c.reason)
+		}
+	}
+}
