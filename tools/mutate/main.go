@@ -1,0 +1,122 @@
+// Command mutate shows that the exhaustive checker bites. It takes each rule and each state guard
+// out of the services in turn, and fails unless the checker notices every time.
+//
+// All mutants are built into one test binary, and a variable picks one at run time. The source is not touched.
+//
+// Usage, from the repository's root: go run ./tools/mutate [text that a mutant's name must contain]
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const checkerPackage = "./internal/checker"
+
+var services = []string{"fraud", "promo", "inventory", "booking", "ledger", "payment"}
+
+func main() {
+	log.SetFlags(0)
+	if err := run(strings.Join(os.Args[1:], " ")); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(filter string) error {
+	dir, err := os.MkdirTemp("", "pavane-mutate-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	mutants, files, err := instrument(services)
+	if err != nil {
+		return err
+	}
+	checker, err := build(dir, files)
+	if err != nil {
+		return err
+	}
+	if finding, err := check(checker, -1); finding != "" || err != nil {
+		return errors.Join(err, fmt.Errorf("the checker does not pass without a mutant: %s", finding))
+	}
+
+	var tried, survived atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for number, name := range mutants {
+		if !strings.Contains(name, filter) {
+			continue
+		}
+		group.Go(func() error {
+			finding, err := check(checker, number)
+			if tried.Add(1); finding == "" {
+				survived.Add(1)
+				fmt.Printf("SURVIVED %s\n", name)
+			} else {
+				fmt.Printf("caught   %s\n         %s\n", name, finding)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	fmt.Printf("%d mutants, %d survived\n", tried.Load(), survived.Load())
+	if survived.Load() > 0 || tried.Load() == 0 {
+		return errors.New("every mutant must be caught, and there must be one")
+	}
+	return nil
+}
+
+// build compiles the checker's tests with these files in place of the real ones.
+func build(dir string, files map[string][]byte) (string, error) {
+	overlay := struct{ Replace map[string]string }{map[string]string{}}
+	for path, content := range files {
+		overlay.Replace[path] = filepath.Join(dir, fmt.Sprintf("%d.go", len(overlay.Replace)))
+		if err := os.WriteFile(overlay.Replace[path], content, 0o600); err != nil {
+			return "", err
+		}
+	}
+	text, err := json.Marshal(overlay)
+	if err != nil {
+		return "", err
+	}
+	overlayPath, binary := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "checker")
+	if err := os.WriteFile(overlayPath, text, 0o600); err != nil {
+		return "", err
+	}
+	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build the mutants: %w\n%s", err, output)
+	}
+	return binary, nil
+}
+
+var firstFinding = regexp.MustCompile(`_test\.go:\d+: (.*?)(, after:)?\n`)
+
+// check returns what the explorations find wrong with a mutant, or "". A crash is an error, and no finding.
+func check(checker string, mutant int) (string, error) {
+	cmd := exec.Command(checker, "-test.run=^TestExplore", "-test.failfast")
+	cmd.Env = append(os.Environ(), mutantVariable+"="+strconv.Itoa(mutant))
+	output, err := cmd.CombinedOutput()
+	if err == nil {
+		return "", nil
+	}
+	if found := firstFinding.FindSubmatch(output); found != nil {
+		return string(found[1]), nil
+	}
+	return "", fmt.Errorf("run mutant %d: %w\n%s", mutant, err, bytes.TrimSpace(output))
+}
