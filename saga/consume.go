@@ -63,27 +63,29 @@ func (rt *Runtime) consume(ctx context.Context) error {
 		for _, failure := range fetches.Errors() {
 			rt.fetchFailed(ctx, failure)
 		}
-		if fetches.Empty() {
-			continue
-		}
-		p, err := rt.decode(ctx, fetches.Records())
-		if err != nil || rt.queued.Acquire(ctx, p.bytes) != nil {
-			return nil
-		}
-		select {
-		case rt.polls <- p:
-		case <-ctx.Done():
-			return nil
+		for records := fetches.Records(); len(records) > 0; {
+			p, err := rt.decode(ctx, records)
+			if err != nil || rt.queued.Acquire(ctx, p.bytes) != nil {
+				return nil
+			}
+			records = records[len(p.records):]
+			select {
+			case rt.polls <- p:
+			case <-ctx.Done():
+				return nil
+			}
 		}
 	}
 }
 
-// decode parks the unreadable records and waits out a registry outage. It fails only if ctx ends.
+// decode takes records from the front until they would fill the queue. It parks those that are
+// unreadable and waits out a registry outage, and fails only if ctx ends.
 func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, error) {
-	p := &poll{records: records, inputs: make([]input, 0, len(records))}
+	p := &poll{inputs: make([]input, 0, len(records))}
 	var unreadable []DeadLetter
-	for _, record := range records {
-		p.bytes = min(p.bytes+sizeOf(record), maxQueuedBytes)
+	for i := 0; i < len(records) && p.bytes < maxQueuedBytes; i++ {
+		record := records[i]
+		p.records, p.bytes = records[:i+1], min(p.bytes+sizeOf(record), maxQueuedBytes)
 		err := backoff.Retry(ctx, rt.Log, "decode a record", func() error {
 			e, err := rt.Codec.Decode(ctx, rt.topics[record.Topic], record)
 			if errors.Is(err, events.ErrUnreadable) {

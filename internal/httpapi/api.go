@@ -26,6 +26,7 @@ func New(mux *http.ServeMux, keys Keys) huma.API {
 	config.DocsPath = ""     // that page loads scripts from a CDN
 	config.CreateHooks = nil // they add a $schema field to every answer
 	config.SchemasPath = ""
+	config.Formats = map[string]huma.Format{"application/json": boundedJSON, "json": boundedJSON}
 	config.RejectUnknownQueryParameters = true // a mistyped filter would list everything
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		string(Operator): {Type: "http", Scheme: "bearer", Description: "The operator key, which may do everything."},
@@ -60,7 +61,7 @@ func HandleFull[I, O any](api huma.API, role Role, route, summary string, serve 
 	operation := huma.Operation{
 		OperationID: strings.ToLower(method) + strings.NewReplacer("/", "-", "{", "by-", "}", "").Replace(path),
 		Method:      method, Path: Prefix + path, Summary: summary, Tags: []string{resource}, Security: role.security(),
-		MaxBodyBytes: 1<<20 + 1, // huma refuses a body of exactly this size
+		MaxBodyBytes: maxBodyBytes,
 	}
 	for _, option := range options {
 		option(&operation)
