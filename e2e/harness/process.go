@@ -95,12 +95,8 @@ func (p *Process) join(ctx context.Context) error {
 	if _, err := Fetch(ctx, e.url+"/readyz"); err != nil {
 		return err
 	}
-	text, err := Fetch(ctx, e.url+"/openapi.json")
+	document, err := readOpenAPI(ctx, e.url)
 	if err != nil {
-		return err
-	}
-	var document struct{ Paths map[string]json.RawMessage }
-	if err := json.Unmarshal(text, &document); err != nil {
 		return err
 	}
 	for path := range document.Paths {
@@ -108,6 +104,25 @@ func (p *Process) join(ctx context.Context) error {
 	}
 	p.serving.Store(e)
 	return nil
+}
+
+// OpenAPI is an OpenAPI document, with its operations by path and then by method.
+type OpenAPI struct {
+	Version    string                                `json:"openapi"`
+	Info       json.RawMessage                       `json:"info"`
+	Components json.RawMessage                       `json:"components"`
+	Paths      map[string]map[string]json.RawMessage `json:"paths"`
+}
+
+// OpenAPI reads the document that the process serves.
+func (p *Process) OpenAPI(ctx context.Context) (OpenAPI, error) { return readOpenAPI(ctx, p.URL()) }
+
+func readOpenAPI(ctx context.Context, url string) (document OpenAPI, err error) {
+	text, err := Fetch(ctx, url+"/openapi.json")
+	if err == nil {
+		err = json.Unmarshal(text, &document)
+	}
+	return document, err
 }
 
 // Fetch returns the body of a GET that answers 200.
