@@ -1,0 +1,89 @@
+# Each alert has a row in docs/runbook.md. Replicas report the same gauges, so the rules take their max.
+groups:
+  - name: pavane
+    rules:
+      - alert: PavaneTargetDown
+        expr: up{job="pavane"} == 0 or absent(up{job="pavane"})
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Prometheus cannot scrape {{ or $labels.instance "any Pavane process" }}
+
+      - alert: PavaneDependencyDown
+        expr: min by (service, dependency) (pavane_dependency_up) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.service }} fails its {{ $labels.dependency }} check"
+
+      - alert: PavaneConsumerLag
+        expr: sum by (service) (max by (service, topic) (pavane_consumer_lag)) > 10000
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.service }} is {{ $value }} records behind"
+
+      - alert: PavaneOutboxStalled
+        expr: max by (service) (pavane_outbox_age_seconds) > 30
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.service }} has an event that has waited {{ $value | humanizeDuration }} to be sent"
+
+      - alert: PavaneSagasStuck
+        # A customer who leaves 3-D Secure is no fault: the booking expires.
+        expr: max by (waiting_on) (pavane_sagas_stuck{waiting_on!="customer"}) > 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value }} sagas are stuck waiting on {{ $labels.waiting_on }}"
+
+      - alert: PavaneScorerFailing
+        expr: sum(rate(pavane_scorer_calls_total{result="failed"}[5m])) / sum(rate(pavane_scorer_calls_total[5m])) > 0.2
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the calls to the fraud scorer fail"
+
+      - alert: PavaneSagasSlow
+        expr: histogram_quantile(0.5, sum by (le) (rate(pavane_saga_duration_seconds_bucket{outcome="CONFIRMED"}[5m]))) > 10
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: Most bookings take longer to confirm than the HTTP call waits
+
+      - alert: PavaneBookingsExpiring
+        expr: |
+          sum(rate(pavane_booking_outcomes_total{reason="EXPIRED"}[15m])) / sum(rate(pavane_booking_outcomes_total[15m])) > 0.1
+          and sum(increase(pavane_booking_outcomes_total{reason="EXPIRED"}[15m])) > 10
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of bookings expire"
+
+      - alert: PavaneDeadLetters
+        expr: max by (service) (pavane_dead_letters) > 0
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.service }} has parked {{ $value }} records"
+
+      - alert: PavaneReviewsWaiting
+        expr: max(pavane_manual_reviews) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $value }} bookings wait for a manual review"
+
+      - alert: PavaneDeliveriesFailing
+        expr: max by (destination) (pavane_deliveries_retrying) > 0
+        for: 30m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $value }} deliveries to {{ $labels.destination }} keep failing"
+
+      - alert: PavaneBookingsPaused
+        expr: max(pavane_bookings_paused) == 1
+        for: 30m
+        labels: {severity: ticket}
+        annotations:
+          summary: New bookings are still paused
