@@ -18,6 +18,7 @@ type devCommand struct {
 }
 
 func (c *devCommand) Run(ctx context.Context) error {
+	c.Notification.AllowPrivate = true // a developer's receiver is on this machine
 	s, err := stack.Start(ctx, stack.Options{Dir: c.Dir, Listen: c.Listen, Without: c.Without, Config: c.Config, Settings: c.Settings})
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/pavane-saga/pavane/services/fraud"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/notification"
 	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 	"github.com/pavane-saga/pavane/services/tracker"
@@ -33,6 +34,9 @@ type Settings struct {
 
 	LedgerDB saga.Database `embed:"" prefix:"ledger-" envprefix:"PAVANE_LEDGER_"`
 
+	Notification   notification.Settings `embed:""`
+	NotificationDB saga.Database         `embed:"" prefix:"notification-" envprefix:"PAVANE_NOTIFICATION_"`
+
 	Tracker   tracker.Settings `embed:""`
 	TrackerDB saga.Database    `embed:"" prefix:"tracker-" envprefix:"PAVANE_TRACKER_"`
 }
@@ -46,6 +50,7 @@ func (s Settings) Members() []saga.Member {
 		{Service: booking.New(s.Booking), Database: s.BookingDB},
 		{Service: payment.New(s.Payment), Database: s.PaymentDB},
 		{Service: ledger.New(), Database: s.LedgerDB},
+		{Service: notification.New(s.Notification), Database: s.NotificationDB},
 		{Service: tracker.New(s.Tracker), Database: s.TrackerDB},
 	}
 }
