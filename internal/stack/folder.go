@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +41,15 @@ func openFolder(dir string) (*folder, error) {
 	return f, nil
 }
 
-func (f *folder) set(name, value string) { f.lines = append(f.lines, name+"="+value+"\n") }
+var plainValue = regexp.MustCompile(`^[\w.:/@,=+%?\[\]-]*$`)
+
+// set quotes a value only if a shell that loads the file would act on it, as on the & in a URL.
+func (f *folder) set(name, value string) {
+	if !plainValue.MatchString(value) {
+		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	}
+	f.lines = append(f.lines, name+"="+value+"\n")
+}
 
 // provide sets a value that this stack has made.
 func (f *folder) provide(name, value string) {

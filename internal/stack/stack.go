@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"path/filepath"
 	"slices"
@@ -109,6 +110,7 @@ func (s *Stack) startBus() error {
 			return fmt.Errorf("start the broker: %w", err)
 		}
 		s.parts, s.Config.Brokers = append(s.parts, embedded), []string{embedded.Addr()}
+		s.Config.KafkaTLS, s.Config.SASLMechanism, s.Config.KafkaCredentials = nil, "", saga.Credentials{}
 		s.folder.provide("PAVANE_KAFKA_BROKERS", embedded.Addr())
 	}
 	if !s.folder.configured("PAVANE_SCHEMA_REGISTRY_URL", s.Config.RegistryURL) {
@@ -117,10 +119,15 @@ func (s *Stack) startBus() error {
 			return fmt.Errorf("start the schema registry: %w", err)
 		}
 		s.parts, s.Config.RegistryURL = append(s.parts, embedded), embedded.URL()
+		s.Config.RegistryCredentials = saga.Credentials{}
 		s.folder.provide("PAVANE_SCHEMA_REGISTRY_URL", embedded.URL())
 	}
 	s.folder.set("PAVANE_TOPIC_PREFIX", s.Config.TopicPrefix)
-	return nil
+	security, err := s.Config.SecuritySettings()
+	for _, name := range slices.Sorted(maps.Keys(security)) {
+		s.folder.set(name, security[name])
+	}
+	return err
 }
 
 func (s *Stack) startDatabases(ctx context.Context, members []saga.Member) (err error) {
@@ -128,8 +135,10 @@ func (s *Stack) startDatabases(ctx context.Context, members []saga.Member) (err 
 	for i := range members {
 		m := &members[i]
 		if s.folder.configured(m.URLSetting(), m.Database.URL) {
+			s.folder.configured(m.DirectURLSetting(), m.Database.DirectURL)
 			continue
 		}
+		m.Database.DirectURL = "" // it would send this database's migrations to another
 		if server == nil {
 			if server, err = postgres.Start(ctx, s.folder.Path("postgres")); err != nil {
 				return fmt.Errorf("start PostgreSQL: %w", err)
