@@ -32,7 +32,10 @@ func (i *Infra) secure(options kafka.Options) (kafka.Options, error) {
 	return options.Secured(pair.Cert, pair.Key, i.admin.Password), err
 }
 
-func (i *Infra) secured() bool { return i.admin.Username != "" }
+// secured is false for a copy of the Infra that a test has pointed at a broker of its own.
+func (i *Infra) secured() bool {
+	return i.admin.Username != "" && slices.Equal(i.Brokers, i.Kafka.Addrs())
+}
 
 // logIn has the system's Bus and commands reach a secured Kafka as its administrator.
 func (s *System) logIn() error {
