@@ -3,12 +3,14 @@ package schemas
 
 import "embed"
 
-//go:embed *.avsc
-var files embed.FS
+// Files holds the current schemas, and under released/ every version that has been released.
+//
+//go:embed *.avsc released
+var Files embed.FS
 
 // Text returns the schema in the named file, such as "booking-requested.avsc". It panics if there is none.
 func Text(file string) string {
-	text, err := files.ReadFile(file)
+	text, err := Files.ReadFile(file)
 	if err != nil {
 		panic(err)
 	}

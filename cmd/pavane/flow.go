@@ -3,14 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/pavane-saga/pavane/internal/catalog"
 	"github.com/pavane-saga/pavane/internal/contract"
+	"github.com/pavane-saga/pavane/internal/terminal"
 )
 
 type flowCommand struct {
 	Format string `enum:"text,mermaid,acls" default:"text" help:"text, mermaid, or acls for a script of kafka-acls.sh commands."`
-	JSON   bool   `help:"Print the rules or the ACLs as JSON."`
+	JSON   bool   `help:"Print the rules or the ACLs as one JSON array."`
 	contract.ACLOptions
 }
 
@@ -18,7 +20,7 @@ func (c *flowCommand) Run() (err error) {
 	flows := contract.Flows(catalog.Flows())
 	switch {
 	case c.Format == "acls" && c.JSON:
-		return printIndented(flows.ACLs(c.ACLOptions))
+		return terminal.JSON(os.Stdout, flows.ACLs(c.ACLOptions))
 	case c.Format == "acls":
 		_, err = fmt.Print(contract.Script(flows.ACLs(c.ACLOptions)))
 	case c.Format == "mermaid" && c.JSON:
@@ -26,7 +28,7 @@ func (c *flowCommand) Run() (err error) {
 	case c.Format == "mermaid":
 		_, err = fmt.Print(flows.Mermaid())
 	case c.JSON:
-		return printIndented(flows.Rules())
+		return terminal.JSON(os.Stdout, flows.Rules())
 	default:
 		_, err = fmt.Print(flows.Text())
 	}

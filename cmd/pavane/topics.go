@@ -3,13 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
-	"text/tabwriter"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -18,6 +16,7 @@ import (
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/backoff"
 	"github.com/pavane-saga/pavane/internal/contract"
+	"github.com/pavane-saga/pavane/internal/terminal"
 	"github.com/pavane-saga/pavane/saga"
 )
 
@@ -27,7 +26,7 @@ type topicsCommands struct {
 }
 
 type topicsListCommand struct {
-	JSON bool `help:"Print JSON."`
+	output
 	saga.Bus
 }
 
@@ -74,10 +73,13 @@ func (c *topicsListCommand) show(ctx context.Context, create bool) error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return printIndented(topics)
+	if !c.JSON {
+		return printTopics(topics)
 	}
-	return printTopics(topics)
+	for _, t := range topics {
+		err = cmp.Or(err, terminal.JSON(os.Stdout, t))
+	}
+	return err
 }
 
 func describeTopics(ctx context.Context, admin *kadm.Client, prefix string) (topics []topic, err error) {
@@ -110,24 +112,18 @@ func describeTopics(ctx context.Context, admin *kadm.Client, prefix string) (top
 }
 
 func printTopics(topics []topic) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "TOPIC\tPARTITIONS\tREPLICAS\tMIN IN SYNC\tRETENTION\n")
+	table := terminal.NewTable(os.Stdout)
+	table.Row("TOPIC", "PARTITIONS", "REPLICAS", "MIN IN SYNC", "RETENTION")
 	for _, t := range topics {
 		retention := fmt.Sprintf("%gh", float64(t.RetentionMillis)/float64(time.Hour.Milliseconds()))
 		if t.RetentionMillis < 0 {
 			retention = "for ever"
 		}
 		if t.Exists {
-			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\n", t.Name, t.Partitions, t.Replicas, t.MinInsyncReplicas, retention)
+			table.Row(t.Name, t.Partitions, t.Replicas, t.MinInsyncReplicas, retention)
 		} else {
-			fmt.Fprintf(table, "%s\tmissing\t-\t-\t-\n", t.Name)
+			table.Row(t.Name, "missing", "-", "-", "-")
 		}
 	}
 	return table.Flush()
-}
-
-func printIndented[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

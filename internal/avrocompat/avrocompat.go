@@ -48,6 +48,9 @@ func Check(older, newer string) ([]Break, error) {
 	if err != nil {
 		return nil, fmt.Errorf("older schema: %w", err)
 	}
+	if older == newer {
+		return nil, nil
+	}
 	newerSchema, err := avro.Parse(newer)
 	if err != nil {
 		return nil, fmt.Errorf("newer schema: %w", err)

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/terminal"
 	"github.com/pavane-saga/pavane/saga"
 )
 
@@ -25,25 +25,29 @@ const Publisher = "publisher"
 // Flows are the declarations of every service.
 type Flows []saga.Flow
 
-// Consumers names the services that subscribe to t.
-func (flows Flows) Consumers(t *events.Type) []string { return flows.with(t, saga.Flow.Consumed) }
+// Consumers names the services that subscribe to the event.
+func (flows Flows) Consumers(event string) []string { return flows.with(event, saga.Flow.Consumed) }
 
-// Producers names whoever may publish t.
-func (flows Flows) Producers(t *events.Type) []string {
-	if slices.Contains(Requests, t) {
-		return append(flows.with(t, saga.Flow.Emitted), Publisher)
+// Producers names whoever may publish the event.
+func (flows Flows) Producers(event string) []string {
+	if holds(Requests, event) {
+		return append(flows.with(event, saga.Flow.Emitted), Publisher)
 	}
-	return flows.with(t, saga.Flow.Emitted)
+	return flows.with(event, saga.Flow.Emitted)
 }
 
-func (flows Flows) with(t *events.Type, list func(saga.Flow) []*events.Type) []string {
+func (flows Flows) with(event string, list func(saga.Flow) []*events.Type) []string {
 	services := []string{}
 	for _, flow := range flows {
-		if slices.Contains(list(flow), t) {
+		if holds(list(flow), event) {
 			services = append(services, flow.Service)
 		}
 	}
 	return services
+}
+
+func holds(types []*events.Type, event string) bool {
+	return slices.ContainsFunc(types, func(t *events.Type) bool { return t.Name == event })
 }
 
 // Rule is one thing that a service does: on an event, or else on a call, timer or job of its own.
@@ -76,11 +80,11 @@ func (flows Flows) Rules() (rules []Rule) {
 // Text is a table of the rules. A service that consumes every event takes one line.
 func (flows Flows) Text() string {
 	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "SERVICE\tON\tMAY EMIT\n")
+	table := terminal.NewTable(&text)
+	table.Row("SERVICE", "ON", "MAY EMIT")
 	for _, flow := range flows {
 		if observesAll(flow) {
-			fmt.Fprintf(table, "%s\tevery event\t-\n", flow.Service)
+			table.Row(flow.Service, "every event", "-")
 			continue
 		}
 		for _, rule := range (Flows{flow}).Rules() {
@@ -91,7 +95,7 @@ func (flows Flows) Text() string {
 			if len(rule.Emits) > 0 {
 				emits = strings.Join(rule.Emits, ", ")
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", rule.Service, on, emits)
+			table.Row(rule.Service, on, emits)
 		}
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
@@ -109,7 +113,7 @@ func (flows Flows) Mermaid() string {
 	labels := map[string][]string{}
 	for _, flow := range flows {
 		for _, t := range flow.Consumed() {
-			for _, producer := range flows.Producers(t) {
+			for _, producer := range flows.Producers(t.Name) {
 				if producer == flow.Service {
 					continue
 				}
