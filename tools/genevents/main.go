@@ -97,6 +97,9 @@ func generate(dir string) ([]byte, error) {
 		if slices.Contains(own, "detail") {
 			embed("Cause", names(cause.fields))
 		}
+		if err := checkInherited(records[l.File], l, slices.Concat(requested, progress.fields, cause.fields)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
 		generator.ParseWithMetadata(records[l.File], l)
 	}
 
@@ -105,6 +108,17 @@ func generate(dir string) ([]byte, error) {
 		return nil, err
 	}
 	return format.Source(source.Bytes())
+}
+
+// checkInherited refuses a field that would get its Go type from a shared field of another type.
+func checkInherited(record *avro.RecordSchema, l layout, shared []*avro.Field) error {
+	for _, field := range record.Fields() {
+		i := slices.Index(names(shared), field.Name())
+		if l.Inherited[field.Name()] && field.Type().String() != shared[i].Type().String() {
+			return fmt.Errorf("field %s is %s, but other events share it as %s", field.Name(), field.Type(), shared[i].Type())
+		}
+	}
+	return nil
 }
 
 func names(fields []*avro.Field) (all []string) {
