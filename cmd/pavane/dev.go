@@ -10,16 +10,17 @@ import (
 )
 
 type devCommand struct {
-	Dir     string   `default:".pavane" help:"Where the data and the env file are kept."`
-	Listen  string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"A loopback address for the API and the console."`
-	Without []string `placeholder:"SERVICE" help:"Services to leave out, so that you can run them yourself."`
+	Dir         string   `default:".pavane" help:"Where the data and the env file are kept."`
+	Listen      string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"A loopback address for the API and the console."`
+	Without     []string `placeholder:"SERVICE" help:"Services to leave out, so that you can run them yourself."`
+	DatabaseFor []string `placeholder:"SERVICE" help:"Services of your own to make a database for. Its URL goes in the env file."`
 	saga.Config
 	catalog.Settings
 }
 
 func (c *devCommand) Run(ctx context.Context) error {
 	c.Notification.AllowPrivate = true // a developer's receiver is on this machine
-	s, err := stack.Start(ctx, stack.Options{Dir: c.Dir, Listen: c.Listen, Without: c.Without, Config: c.Config, Settings: c.Settings})
+	s, err := stack.Start(ctx, stack.Options{Dir: c.Dir, Listen: c.Listen, Without: c.Without, DatabaseFor: c.DatabaseFor, Config: c.Config, Settings: c.Settings})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ import (
 type Options struct {
 	Dir, Listen string
 	Without     []string // services to leave to another process
+	DatabaseFor []string // other teams' services, which get only a database
 	Config      saga.Config
 	Settings    catalog.Settings
 }
@@ -79,9 +80,17 @@ func (s *Stack) start(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	members := o.Settings.Members()
+	own := len(members)
+	for _, name := range o.DatabaseFor {
+		if slices.Contains(catalog.Names(), name) {
+			return fmt.Errorf("%s is one of Pavane's services and has a database already", name)
+		}
+		members = append(members, saga.Member{Service: saga.Service[struct{}]{Name: name}})
+	}
 	if err := s.startDatabases(ctx, members); err != nil {
 		return err
 	}
+	members = members[:own]
 	s.Config.OperatorKeys = s.folder.keys("PAVANE_OPERATOR_KEY", s.Config.OperatorKeys)
 	s.Config.ClientKeys = s.folder.keys("PAVANE_CLIENT_KEY", s.Config.ClientKeys)
 	s.Operator = client.Client{URL: url, Key: s.Config.OperatorKeys[0]}
