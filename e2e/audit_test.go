@@ -13,6 +13,7 @@ import (
 	. "github.com/pavane-saga/pavane/e2e/harness"
 	"github.com/pavane-saga/pavane/internal/audit"
 	"github.com/pavane-saga/pavane/internal/client"
+	"github.com/pavane-saga/pavane/internal/embedded/gateway"
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/promo"
 	"github.com/pavane-saga/pavane/services/tracker"
@@ -22,6 +23,7 @@ func TestTheAudit(t *testing.T) {
 	t.Parallel()
 	system := New(t, Options{})
 	t.Run("is clean under load", func(t *testing.T) { auditUnderLoad(t, system.Shop(t)) })
+	t.Run("waits for a slow service, but not for ever", func(t *testing.T) { auditInFlight(t, system.Shop(t)) })
 	t.Run("finds tampering", func(t *testing.T) { auditTampering(t, system.Shop(t)) })
 }
 
@@ -33,7 +35,11 @@ func auditUnderLoad(t *testing.T, shop Shop) {
 		user := shop.User(9 * Price)
 		selling.Go(func() error {
 			for i := range each {
-				b, err := shop.Book(booking.BookRequest{UserID: user, SlotID: slot, Quantity: 1, CouponCodes: []string{coupon}[:i%2]})
+				request := booking.BookRequest{UserID: user, SlotID: slot, Quantity: 1, CouponCodes: []string{coupon}[:i%2]}
+				if i%5 == 1 {
+					request.PaymentMethod = new(gateway.CardVisa)
+				}
+				b, err := shop.Book(request)
 				if err == nil && i%3 == 0 {
 					_, err = shop.Cancel(b.ID)
 				}
@@ -57,6 +63,34 @@ func auditUnderLoad(t *testing.T, shop Shop) {
 	if report.Confirmed+report.Failed+report.Cancelled != crowd*each || report.Confirmed*report.Failed*report.Cancelled == 0 {
 		t.Errorf("want %d bookings, with every ending: %+v", crowd*each, report)
 	}
+}
+
+// auditInFlight holds the ledger up with a lock, under which its API still answers.
+func auditInFlight(t *testing.T, shop Shop) {
+	slot := shop.Slot(2)
+	cancelled, pending := Request(shop.User(Price), slot), Request(shop.User(Price), slot)
+	Check(t, shop.Publish(t.Context(), cancelled))
+	shop.Await(cancelled.BookingID, tracker.Completed)
+	lock := Must(shop.DB(t, "ledger").Begin(t.Context()))(t)
+	Must(lock.Exec(t.Context(), "LOCK holds IN EXCLUSIVE MODE"))(t)
+	Must(shop.Cancel(cancelled.BookingID))(t)
+	Check(t, shop.Publish(t.Context(), pending))
+	Eventually(t, func() error {
+		_, err := client.Get[booking.BookingView](t.Context(), shop.Operator, "/bookings/"+pending.BookingID.String())
+		return err
+	})
+	if report := Must(audit.Run(t.Context(), shop.Operator))(t); !report.Clean() || report.InFlight != 2 {
+		t.Errorf("want a clean audit with 2 in flight: %+v", report)
+	}
+
+	// Booking would expire an overdue booking at once, so the audit's patience runs out in place of the clock.
+	result := shop.Try("", "audit", "--patience=-1h")
+	for _, want := range []string{cancelled.BookingID.String() + ": ledger: it is CANCELLED, but its hold is CAPTURED", pending.BookingID.String() + ": booking: it is PENDING"} {
+		if result.Code != 1 || !strings.Contains(result.Stdout, want) {
+			t.Errorf("want exit code 1 and %q: %+v", want, result)
+		}
+	}
+	Check(t, lock.Rollback(t.Context()))
 }
 
 // A tampering is SQL in which $ID, $SLOT and $USER are those of one booking. $CODE is its coupon.
@@ -88,6 +122,10 @@ var tamperings = []tampering{
 		DELETE FROM transfers WHERE booking_id = $ID`, "{Paid:0 Funded:0 Held:0 Earned:0}", false},
 	{"confirmed by hand", tracker.Failed, "booking", "UPDATE bookings SET status = 'CONFIRMED' WHERE id = $ID", "its hold is REFUSED", false},
 	{"a lost booking", tracker.Completed, "booking", "DELETE FROM bookings WHERE id = $ID", "it is unknown to booking", false},
+	{"a card with no charge", tracker.Completed, "payment", "UPDATE payments SET status = 'AUTHORIZED', captured = 0 WHERE booking_id = $ID",
+		"its card payment is AUTHORIZED", false},
+	{"a card with a short refund", tracker.Cancelled, "payment", "UPDATE payments SET status = 'REFUNDED', captured = 900, refunded = 899 WHERE booking_id = $ID",
+		"its card has paid 1 EUR in place of 0", false},
 	{"a slot's counter", tracker.Completed, "inventory", "UPDATE slots SET sold = 2 WHERE id = $SLOT", "slot $SLOT, places SOLD: the total is 2, but the rows add up to 1", true},
 	{"an oversold slot", tracker.Completed, "inventory", `ALTER TABLE slots DROP CONSTRAINT within_capacity;
 		UPDATE slots SET capacity = 0 WHERE id = $SLOT`, "slot $SLOT: 1 places are taken, of 0", true},
@@ -103,7 +141,7 @@ func auditTampering(t *testing.T, shop Shop) {
 	var making sync.WaitGroup
 	for i, c := range tamperings {
 		making.Go(func() {
-			t.Run("prepare "+c.name, func(t *testing.T) { ids[i], names[i] = bookToEnd(shop.Shop(t), c.ending) })
+			t.Run("prepare "+c.name, func(t *testing.T) { ids[i], names[i] = bookToEnd(shop.Shop(t), c.ending, c.service == "payment") })
 		})
 	}
 	making.Wait()
@@ -136,12 +174,15 @@ func auditTampering(t *testing.T, shop Shop) {
 }
 
 // bookToEnd returns a booking at rest, and what a tampering's names stand for.
-func bookToEnd(shop Shop, ending tracker.SagaState) (uuid.UUID, []string) {
+func bookToEnd(shop Shop, ending tracker.SagaState, byCard bool) (uuid.UUID, []string) {
 	funds := int64(Price)
 	if ending == tracker.Failed {
 		funds = 0
 	}
 	request := Request(shop.User(funds), shop.Slot(5), shop.Coupon(promo.Coupon{PercentOff: new(10)}))
+	if byCard {
+		request.PaymentMethod = new(gateway.CardVisa)
+	}
 	id := request.BookingID
 	Check(shop.T, shop.Publish(shop.T.Context(), request))
 	if ending == tracker.Cancelled {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/pavane-saga/pavane/internal/audit"
-	"github.com/pavane-saga/pavane/internal/client"
 	"github.com/pavane-saga/pavane/internal/terminal"
 )
 
@@ -14,7 +13,7 @@ type auditCommand struct {
 	Wait     bool          `help:"Repeat the audit until no booking is in flight."`
 	Patience time.Duration `env:"PAVANE_STUCK_AFTER" default:"10m" help:"How long a booking may be pending past its deadline, or unsettled after its outcome."`
 	output
-	client.Client
+	api
 }
 
 func (c *auditCommand) Run(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"io"
 	"os"
 
@@ -21,3 +22,24 @@ func (o output) print(result printer) error {
 	result.Print(os.Stdout)
 	return nil
 }
+
+// printList prints a table, or nothing if there are no items.
+func printList[T any](o output, items []T, columns []any, cells func(T) []any) error {
+	out := bufio.NewWriter(os.Stdout)
+	table := terminal.NewTable(out)
+	if !o.JSON && len(items) > 0 {
+		table.Row(columns...)
+	}
+	for _, item := range items {
+		if !o.JSON {
+			table.Row(cells(item)...)
+		} else if err := terminal.JSON(out, item); err != nil {
+			return err
+		}
+	}
+	table.Flush()
+	return out.Flush()
+}
+
+// note tells a person something beside the data, where a pipe does not get it.
+func note(format string, args ...any) { terminal.Line(os.Stderr, format, args...) }

@@ -100,13 +100,18 @@ func (i *Infra) Close() (err error) {
 	return err
 }
 
-// Build compiles a main package, with the race detector if this program has it.
-func Build(ctx context.Context, pkg, binary string, flags ...string) error {
+// BuildCommand compiles a main package, with the race detector if this program has it.
+func BuildCommand(ctx context.Context, pkg, binary string, flags ...string) *exec.Cmd {
 	args := append([]string{"build", "-o", binary, "-ldflags=-w"}, flags...)
 	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if output, err := exec.CommandContext(ctx, "go", append(args, pkg)...).CombinedOutput(); err != nil {
+	return exec.CommandContext(ctx, "go", append(args, pkg)...)
+}
+
+// Build runs BuildCommand.
+func Build(ctx context.Context, pkg, binary string, flags ...string) error {
+	if output, err := BuildCommand(ctx, pkg, binary, flags...).CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", pkg, err, output)
 	}
 	return nil

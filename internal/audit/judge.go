@@ -11,6 +11,7 @@ import (
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 	"github.com/pavane-saga/pavane/services/tracker"
 )
@@ -20,7 +21,7 @@ func (r *record) judge() []Finding {
 	if r.booking.Status == booking.Pending {
 		return r.wrong("booking", "it has not ended, and its deadline was %s ago", seconds(r.booking.AgeSeconds))
 	}
-	return slices.Concat(r.judgePlaces(), r.judgeCoupons(), r.judgeMoney())
+	return slices.Concat(r.judgePlaces(), r.judgeCoupons(), r.judgeMoney(), r.judgeCard())
 }
 
 // inFlight reports whether the services may yet put right what judge found.
@@ -29,13 +30,15 @@ func (r *record) inFlight(patience time.Duration) bool {
 	finished := s.State == tracker.Completed || s.State == tracker.Failed || s.State == tracker.Cancelled
 	reopened := s.State == tracker.Completed && b.Status == booking.Cancelled || s.Attempt < b.Attempt
 	switch {
+	case b.Status == booking.Cancelled && r.payment.RefundPending, r.charged() && r.payment.Attempt > b.Attempt:
+		return true // a refund can take days, or fail days after it was made
 	case finished && !reopened:
 		return false
 	case r.known():
 		return seconds(b.AgeSeconds) <= patience
 	}
 	// A published request can take coupons and places before booking hears of it, but get no further.
-	early := r.hold.State == "" && r.reservation.State != inventory.Sold && r.redemption.State != promo.Committed
+	early := r.hold.State == "" && r.payment.Status == "" && r.reservation.State != inventory.Sold && r.redemption.State != promo.Committed
 	return early && seconds(s.AgeSeconds) <= patience
 }
 
@@ -127,6 +130,23 @@ func (r *record) judgeMoney() []Finding {
 		return r.wrong("ledger", "it was charged %d times", got.Captures)
 	case r.charged() && b.Refund != b.Total-want.Paid:
 		return r.wrong("booking", "it shows a refund of %d in place of %d", b.Refund, b.Total-want.Paid)
+	}
+	return nil
+}
+
+func (r *record) judgeCard() []Finding {
+	b, got := &r.booking, &r.payment
+	var owed int64
+	if r.charged() && b.ByCard {
+		owed = b.Total - b.Refund
+	}
+	open := got.Status == payment.Initiated || got.Status == payment.Authorized || got.Status == payment.Captured
+	switch {
+	case b.InReview: // the operator knows
+	case b.Status == booking.Confirmed && b.ByCard && got.Status != payment.Captured, (b.Status != booking.Confirmed || !b.ByCard) && open:
+		return r.wrong("payment", "its card payment is %s", named(got.Status))
+	case got.Captured-got.Refunded != owed || owed > 0 && got.Currency != b.Currency:
+		return r.wrong("payment", "its card has paid %d %s in place of %d %s", got.Captured-got.Refunded, got.Currency, owed, b.Currency)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/inventory"
 	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
 	"github.com/pavane-saga/pavane/services/promo"
 	"github.com/pavane-saga/pavane/services/tracker"
 )
@@ -27,6 +28,7 @@ type record struct {
 	reservation inventory.ReservationAudit
 	redemption  promo.RedemptionAudit
 	hold        ledger.HoldAudit
+	payment     payment.PaymentAudit
 	saga        tracker.SagaAudit // read for suspects only
 }
 
@@ -41,6 +43,7 @@ var sources = []source{
 	rowsOf[promo.RedemptionAudit]{"promo", func(r *record) *promo.RedemptionAudit { return &r.redemption }},
 	rowsOf[inventory.ReservationAudit]{"inventory", func(r *record) *inventory.ReservationAudit { return &r.reservation }},
 	rowsOf[ledger.HoldAudit]{"ledger", func(r *record) *ledger.HoldAudit { return &r.hold }},
+	rowsOf[payment.PaymentAudit]{"payment", func(r *record) *payment.PaymentAudit { return &r.payment }},
 	rowsOf[booking.BookingAudit]{"booking", func(r *record) *booking.BookingAudit { return &r.booking }},
 }
 

@@ -32,6 +32,9 @@ type Request struct {
 	Body   any // sent as JSON, unless nil
 }
 
+// ErrUnreachable is in the error of a call that got no answer.
+var ErrUnreachable = errors.New("the API did not answer")
+
 var web = &http.Client{Timeout: 2 * httpapi.Timeout, Transport: &http.Transport{
 	Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 2048, IdleConnTimeout: time.Minute,
 }}
@@ -71,6 +74,9 @@ func Do[T any](ctx context.Context, c Client, r Request) (answer T, err error) {
 	request.Header.Set("Authorization", "Bearer "+key)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := web.Do(request)
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%w: %w", ErrUnreachable, err)
+	}
 	if err != nil {
 		return answer, err
 	}

@@ -17,7 +17,7 @@ type Error struct {
 	Column  string // "" if the fault is not in one column
 	Value   string // "" if there is none to show
 	Problem string // follows the value, or the column when there is no value: "is negative"
-	Fix     string // what to do: "write 1 or more"
+	Fix     string // what to do: "write 1 or more"; "" if Problem stands alone and says so
 }
 
 func (e *Error) Error() string {
@@ -28,6 +28,9 @@ func (e *Error) Error() string {
 	}
 	if e.Value != "" {
 		fmt.Fprintf(&message, ": %s", quote(e.Value))
+	}
+	if e.Fix == "" {
+		return message.String() + ": " + e.Problem
 	}
 	fmt.Fprintf(&message, " %s; %s", e.Problem, e.Fix)
 	return message.String()

@@ -44,7 +44,10 @@ func layoutOf(t reflect.Type, opts Options) (*layout, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w, in %s.%s", err, t, field.Name)
 		}
-		optional := field.Type.Kind() == reflect.Pointer ||
+		if field.Tag.Get("format") == "currency" {
+			decode = decodeCurrency
+		}
+		optional := field.Type.Kind() == reflect.Pointer || field.Tag.Get("readOnly") == "true" || field.Tag.Get("required") == "false" ||
 			slices.ContainsFunc(strings.Split(options, ","), func(o string) bool { return o == "omitempty" || o == "omitzero" })
 		l.byName[name], l.byName[fold(name)] = len(l.columns), len(l.columns)
 		l.columns = append(l.columns, column{name, field.Index, !optional, decode})

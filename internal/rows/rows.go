@@ -53,7 +53,9 @@ type record struct {
 //
 // T is a struct whose json tags name the columns; embedded structs are
 // flattened. A column is required unless its field is a pointer or is tagged
-// omitempty or omitzero. A field may be a string, a bool, a signed integer, a
+// omitempty, omitzero, or as the API's types are, readOnly:"true" or
+// required:"false". A string tagged format:"currency" is put in capitals.
+// A field may be a string, a bool, a signed integer, a
 // time.Time, an encoding.TextUnmarshaler, a []string, a map[string]string, a
 // slice of structs, or a pointer to one of these.
 //
@@ -86,6 +88,17 @@ func Read[T any](r io.Reader, opts Options) ([]Row[T], error) {
 		return nil, errors.Join(problems...)
 	}
 	return rows, nil
+}
+
+// Check runs a further check on every row, and reports its faults as Read does.
+func Check[T any](rows []Row[T], check func(*Row[T]) *Error) error {
+	var problems []error
+	for i := 0; i < len(rows) && len(problems) < maxErrors; i++ {
+		if problem := check(&rows[i]); problem != nil {
+			problems = append(problems, problem.onLine(rows[i].Line))
+		}
+	}
+	return errors.Join(problems...)
 }
 
 // records ends at the first fault in the file's own structure.

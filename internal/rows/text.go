@@ -19,6 +19,11 @@ func decodeString(field reflect.Value, v value) *Error {
 	return checkText(v)
 }
 
+func decodeCurrency(field reflect.Value, v value) *Error {
+	field.SetString(strings.ToUpper(trim(v.text)))
+	return checkText(v)
+}
+
 // checkText refuses an id or a code that was damaged on its way here.
 func checkText(v value) *Error {
 	switch {

@@ -38,6 +38,14 @@ func timeDecoder(zone *time.Location) decoder {
 	}
 }
 
+// ParseTime reads a time from elsewhere, such as a flag, as it would be read from a file.
+func ParseTime(text string, opts Options) (t time.Time, _ error) {
+	if problem := timeDecoder(opts.Zone)(reflect.ValueOf(&t).Elem(), value{text: text}); problem != nil {
+		return t, fmt.Errorf("%s %s; %s", quote(text), problem.Problem, problem.Fix)
+	}
+	return t, nil
+}
+
 func notATime() *Error { return refuse("", "is not a date and time that can be read", timeFix) }
 
 func parseTime(text string, zone *time.Location) (time.Time, *Error) {

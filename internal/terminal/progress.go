@@ -26,6 +26,14 @@ func StartProgress(doing string, total int) *Progress {
 	return p
 }
 
+// StartProgressOfOutput is StartProgress for work that prints as it goes, which on a terminal is progress enough.
+func StartProgressOfOutput(doing string) *Progress {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		return &Progress{stop: make(chan struct{})}
+	}
+	return StartProgress(doing, 0)
+}
+
 func (p *Progress) draw(doing string, total int64) {
 	const clearLine = "\r\x1b[K"
 	for {

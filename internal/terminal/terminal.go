@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -72,7 +74,7 @@ func (t Table) Row(cells ...any) {
 }
 
 // Flush prints the rows so far.
-func (t Table) Flush() error { return t.columns.Flush() }
+func (t Table) Flush() { _ = t.columns.Flush() } // as with fmt.Print, there is nobody to tell
 
 // Count gives a number with its noun, such as "1 booking" or "2 bookings".
 func Count(n int, noun string) string {
@@ -80,4 +82,13 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Tally writes counts like "2 CONFIRMED, 1 FAILED".
+func Tally(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[name], " ", name))
+	}
+	return strings.Join(parts, ", ")
 }

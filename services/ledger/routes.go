@@ -11,6 +11,7 @@ type routes struct{ *saga.Runtime }
 
 func (r routes) register() {
 	httpapi.Handle(r.API, httpapi.Operator, "POST /wallets/{userId}/deposits", "Pay into a wallet", r.deposit, httpapi.Created)
+	httpapi.Handle(r.API, httpapi.Operator, "POST /deposits", "Pay into many wallets", r.depositMany)
 	httpapi.Handle(r.API, httpapi.Client, "GET /wallets/{userId}", "Read a wallet", r.wallet)
 	httpapi.Handle(r.API, httpapi.Operator, "GET /accounts", "List the balance of every account", r.listAccounts)
 	httpapi.Handle(r.API, httpapi.Operator, "GET /accounts/{id}", "Read an account's balances, now or earlier", r.account)

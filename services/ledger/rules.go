@@ -110,13 +110,15 @@ type MakeDeposit struct {
 	saga.Command
 	Deposit Deposit
 
-	Made    Deposit
-	Refusal *events.Cause
+	Made     Deposit
+	Repeated bool // the key had been used
+	Refusal  *events.Cause
 }
 
 func (d Deposit) wallet() WalletKey { return WalletKey{WalletPrefix + d.UserID, d.Currency} }
 
 func deposit(s *State, c *MakeDeposit, now time.Time) []events.Event {
+	_, c.Repeated = s.Deposits[c.Deposit.DepositKey]
 	c.Made, c.Refusal = s.deposit(c.Deposit, now)
 	return nil
 }

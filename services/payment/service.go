@@ -50,6 +50,7 @@ func New(settings Settings) saga.Service[State] {
 			}
 			saga.Work(rt, settings.Concurrency, &worker{rt: rt, gateway: newGateway(settings), poll: settings.Poll})
 			routes{rt, settings.WebhookSecrets}.register()
+			serveAudit(rt)
 			return nil
 		},
 	}

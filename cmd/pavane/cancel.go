@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pavane-saga/pavane/internal/httpapi"
+	"github.com/pavane-saga/pavane/internal/operator"
+	"github.com/pavane-saga/pavane/services/booking"
+)
+
+type cancelCommand struct {
+	Slot          string        `required:"" placeholder:"ID" help:"The slot to call off."`
+	RefundPercent int           `default:"100" help:"The least that each booking gets back. Its policy may give more."`
+	Reason        string        `default:"the slot was called off" help:"What the customers are told."`
+	DryRun        bool          `help:"Say what would happen, and change nothing."`
+	Patience      time.Duration `default:"1m" help:"How long to wait while no place comes back."`
+	output
+	api
+}
+
+func (c *cancelCommand) Run(ctx context.Context) error {
+	// Sales must not close for a cancellation that booking would then refuse.
+	validator := httpapi.NewValidator()
+	if validator.ID(c.Slot) != nil {
+		return errors.New("--slot must be the id of a slot")
+	}
+	if problem := validator.Body(&booking.CancelRequest{Reason: c.Reason, RefundPercent: &c.RefundPercent}); problem != nil {
+		return problem
+	}
+	callOff := operator.CallOff{Client: c.Client, SlotID: c.Slot, Reason: c.Reason, RefundPercent: c.RefundPercent, Patience: c.Patience}
+	run := callOff.Run
+	if c.DryRun {
+		run = callOff.DryRun
+	}
+	result, err := run(ctx)
+	if err != nil {
+		return err
+	}
+	return c.print(result)
+}

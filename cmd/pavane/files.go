@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+	_ "time/tzdata" // an image may have no zone files
+
+	"github.com/pavane-saga/pavane/internal/client"
+	"github.com/pavane-saga/pavane/internal/money"
+	"github.com/pavane-saga/pavane/internal/operator"
+	"github.com/pavane-saga/pavane/internal/rows"
+	"github.com/pavane-saga/pavane/internal/terminal"
+	"github.com/pavane-saga/pavane/saga"
+)
+
+// zone is embedded in a command that reads times.
+type zone struct {
+	TimeZone zoneName `placeholder:"ZONE" help:"The zone of times written without one, such as UTC or Europe/Paris."`
+}
+
+type zoneName struct{ location *time.Location }
+
+func (z *zoneName) UnmarshalText(name []byte) (err error) {
+	if len(name) > 0 {
+		z.location, err = time.LoadLocation(string(name))
+	}
+	return err
+}
+
+func (z zone) options() rows.Options { return rows.Options{Zone: z.TimeZone.location} }
+
+type importCommand struct {
+	Kind   string   `arg:"" enum:"slots,policies,coupons,deposits" help:"slots (with their offers), policies, coupons or deposits."`
+	File   *os.File `arg:"" help:"CSV or JSON Lines, with id and the API's field names as columns. - is standard input."`
+	DryRun bool     `help:"Only check the file."`
+	zone
+	output
+	api
+}
+
+func (c *importCommand) Run(ctx context.Context) error {
+	result, err := operator.Import{Client: c.Client, File: c.File, Options: c.options(), DryRun: c.DryRun}.Run(ctx, c.Kind)
+	if err != nil {
+		return err
+	}
+	if err := c.print(result); err != nil || len(result.Refused) == 0 {
+		return err
+	}
+	return errors.New("the services refused " + terminal.Count(len(result.Refused), "row"))
+}
+
+type publishCommand struct {
+	File    *os.File      `arg:"" help:"CSV or JSON Lines, with the fields of BookingRequested as columns. - is standard input."`
+	Wait    bool          `help:"Wait for each booking's outcome, and print it."`
+	Timeout time.Duration `default:"20m" help:"How long to wait for all the outcomes."`
+	zone
+	output
+	api
+	Bus saga.Bus `embed:"" group:"Kafka"`
+}
+
+func (c *publishCommand) Run(ctx context.Context) error {
+	requests, err := operator.ReadRequests(c.File, c.options())
+	if err != nil {
+		return err
+	}
+	if c.Wait {
+		if _, err := client.Get[struct{}](ctx, c.Client, "/bookings?limit=1"); err != nil {
+			return fmt.Errorf("nothing was sent, because --wait needs the API: %w", err)
+		}
+	}
+	outcomes, err := requests.Publish(ctx, c.Bus)
+	if err == nil && c.Wait {
+		waiting, cancel := context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+		if err = operator.AwaitAll(waiting, c.Client, outcomes); err != nil {
+			err = fmt.Errorf("every row was published, but not every outcome is known: %w", err)
+		}
+	}
+	return errors.Join(err, c.printOutcomes(outcomes))
+}
+
+func (c *publishCommand) printOutcomes(outcomes []operator.Outcome) error {
+	columns, counts := []any{"ROW", "BOOKING"}, map[string]int{}
+	if c.Wait {
+		columns = append(columns, "STATUS", "TOTAL", "REASON", "DETAIL")
+	}
+	err := printList(c.output, outcomes, columns, func(o operator.Outcome) []any {
+		if o.Status == "" {
+			return []any{o.Row, o.BookingID}
+		}
+		counts[string(o.Status)]++
+		return []any{o.Row, o.BookingID, o.Status, money.Format(*o.Total, o.Currency), o.Reason, o.Detail}
+	})
+	summary := "Published " + terminal.Count(len(outcomes), "request")
+	if len(counts) > 0 {
+		summary += ": " + terminal.Tally(counts)
+	}
+	if !c.JSON {
+		note("%s.", summary)
+	}
+	return err
+}
