@@ -1,8 +1,11 @@
 package checker
 
 import (
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,6 +20,7 @@ type cardNode struct {
 	node[payment.State]
 	mishaps int
 	desks   map[uuid.UUID]desk
+	offered []option // what can happen next
 }
 
 // desk is all that surrounds one payment's row.
@@ -24,6 +28,7 @@ type desk struct {
 	Card card
 	// A job that is polling may sleep for days, so no other call may wait for it.
 	JobAwake, JobPolling bool
+	NeedlessJob          bool
 	// The last failure that was announced, until the operator has dealt with it.
 	Failed  payment.Operation
 	Attempt int
@@ -52,7 +57,20 @@ func (n cardNode) describe() string { return n.node.describe() + Describe(n.desk
 func (n cardNode) placeIn(shop *Shop) { shop.Payment, shop.desks = n.state, n.desks }
 
 func (n cardNode) CheckLimits() error {
-	for _, d := range n.desks {
+	if _, found := n.state.Payments[uuid.Nil]; found {
+		return errors.New("a payment belongs to no booking")
+	}
+	for id, d := range n.desks {
+		if d.NeedlessJob {
+			return errors.New("a message that changes nothing starts a job")
+		}
+		p := n.state.Payments[id]
+		if p.SpentKeys > 2*n.mishaps+2 { // each mishap and each retry may cost a key
+			return errors.New("a payment keeps making calls that fail")
+		}
+		if p.Status == payment.Captured && d.Card.charged() != p.Amount {
+			return errors.New("a payment is CAPTURED, and its card is not charged")
+		}
 		if c := d.Card; c.charged() > c.Amount || c.refunded() > min(c.RefundDue, c.charged()) {
 			return fmt.Errorf("a card is charged %d of %d, and refunded %d of %d", c.charged(), c.Amount, c.refunded(), c.RefundDue)
 		}
@@ -62,12 +80,13 @@ func (n cardNode) CheckLimits() error {
 
 func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) {
 	id := m.Head().BookingID
+	before := n.state.Payments[id]
 	d, known := n.desks[id]
 	if !known {
 		d.Card.Mishaps = n.mishaps
 	}
 	if h, ok := m.(*happening); ok {
-		for _, o := range n.options(id) {
+		for _, o := range n.offered {
 			if o.happening == *h {
 				emitted = o.play(n, &d)
 			}
@@ -76,6 +95,7 @@ func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) 
 		emitted = n.node.Apply(m, now)
 	}
 	d.followOperator(m, emitted)
+	d.NeedlessJob = len(n.state.Jobs) > 0 && n.state.Payments[id] == before
 	d.JobAwake, n.state.Jobs = d.JobAwake || len(n.state.Jobs) > 0, nil
 	if p, exists := n.state.Payments[id]; exists {
 		d.Card.Amount, d.Card.RefundDue = p.Amount, p.RefundDue
@@ -109,6 +129,12 @@ func (d *desk) followOperator(m saga.Message, emitted []events.Event) {
 	}
 }
 
+// strayNotices carry the booking's id, but are about an intent or a refund that is not the payment's.
+var strayNotices = []payment.Outcome{
+	{Intent: payment.Intent{ID: "pi_other", Status: payment.IntentHeld}},
+	{Refund: payment.RefundState{ID: "re_other", Status: payment.RefundSucceeded}},
+}
+
 func (n cardNode) options(id uuid.UUID) (options []option) {
 	d, head := n.desks[id], saga.Command{BookingID: id}
 	add := func(what string, due bool, play func(cardNode, *desk) []events.Event) {
@@ -127,19 +153,23 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 		})
 	}
 	for _, a := range d.Card.Answers {
-		add("the answer "+Describe(a), true, func(n cardNode, d *desk) []events.Event {
-			before := Describe(n.state)
+		add("the answer to "+a.Call.Key+" "+summary(a.Outcome), true, func(n cardNode, d *desk) []events.Event {
+			before := n.state.Payments[id]
 			emitted := n.node.Apply(&payment.Answer{Command: head, Call: a.Call, Outcome: a.Outcome}, Start)
-			d.JobAwake = d.JobAwake || Describe(n.state) != before // the job that brought the answer goes on
+			d.JobAwake = d.JobAwake || n.state.Payments[id] != before // the job that brought the answer goes on
 			return emitted
 		})
 	}
-	for _, shown := range d.Card.Notices { // never due, since webhooks may not be set up
-		add("the webhook "+Describe(shown), false, func(n cardNode, _ *desk) []events.Event {
+	for _, shown := range slices.Concat(d.Card.Notices, strayNotices) { // never due, since webhooks may not be set up
+		add("a webhook "+summary(shown), false, func(n cardNode, _ *desk) []events.Event {
 			return n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
 		})
 	}
 	return options
+}
+
+func summary(o payment.Outcome) string {
+	return "(" + strings.TrimSpace(strings.Join([]string{o.Intent.ID + o.Refund.ID, string(o.Intent.Status) + string(o.Refund.Status), o.Refusal}, " ")) + ")"
 }
 
 // turns are all that the gateway can do now, within its allowance of mishaps.

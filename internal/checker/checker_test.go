@@ -7,6 +7,7 @@ import (
 
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/checker"
+	"github.com/pavane-saga/pavane/saga"
 	"github.com/pavane-saga/pavane/services/fraud"
 )
 
@@ -104,14 +105,28 @@ func cardEnds(endings ...string) []string {
 
 func TestExploreOneCardBooking(t *testing.T) {
 	explore(t, variants{
-		"published":       variant(ends(confirmed, feeIsKept), byCard(0), published),
-		"free":            variant(ends("CONFIRMED for 0"), byCard(1), free),
-		"rejected":        variant(ends(events.PolicyNotActive), byCard(1), func(s *situation) { s.policy.Active = false }),
-		"mostly refunded": variant(cardEnds(feeIsKept), byCard(1)),
+		"published": variant(ends(confirmed, feeIsKept), byCard(0), published),
+		"free":      variant(ends("CONFIRMED for 0"), byCard(1), free),
+		"rejected":  variant(ends(events.PolicyNotActive), byCard(1), func(s *situation) { s.policy.Active = false }),
+		"a failure for a booking that nobody knows": variant(ends(confirmed, feeIsKept, notStarted), func(s *situation) {
+			s.Interruptions = []saga.Message{&events.CaptureFailed{Facts: events.Facts{Header: events.Header{BookingID: bookingIDs[1]}}, Attempt: 1}}
+		}),
 		"one id for a card and a wallet": variant(ends(confirmed, feeIsKept, events.RequestConflict), published,
 			func(s *situation) { s.rival = new(s.request) }, byCard(0)),
 	})
 }
+
+// The refund decides what payment may do: void, refund, or neither, and whether the charge has room for the refund twice.
+func everyRefund(changes ...change) variants {
+	return variants{
+		"half refunded":    variant(cardEnds("CANCELLED for 900"), append(changes, refunding(50))...),
+		"mostly refunded":  variant(cardEnds(feeIsKept), append(changes, refunding(75))...),
+		"refunded in full": variant(cardEnds(), append(changes, refunding(100))...),
+		"not refunded":     variant(cardEnds("CANCELLED for 1800"), append(changes, refunding(0))...),
+	}
+}
+
+func TestExploreOneMishapAlone(t *testing.T) { explore(t, everyRefund(byCard(1), onlyCardsAreLate)) }
 
 // oneLoses is two bookings that want what only one can have.
 func oneLoses(reason string, changes ...change) checker.Variant {

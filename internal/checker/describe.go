@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,8 +44,10 @@ func describe(v reflect.Value) string {
 		if v.Type().Elem().Kind() == reflect.Struct {
 			slices.Sort(parts)
 		}
+	case reflect.String:
+		return strconv.Quote(v.String())
 	default:
-		return fmt.Sprintf("%#v", v)
+		return fmt.Sprint(v)
 	}
 	return "{" + strings.Join(parts, " ") + "}"
 }

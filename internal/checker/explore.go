@@ -21,8 +21,10 @@ var Start = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 
 const (
 	maxBookings = 2
-	paymentNode = 5         // the last of Shop.Nodes
-	maxWorlds   = 5_000_000 // a rule that never settles would go on for ever
+	bookingNode = 3 // of Shop.Nodes
+	ledgerNode  = 4
+	paymentNode = 5
+	maxWorlds   = 1_000_000 // a rule that never settles would go on for ever
 )
 
 // Variant is one situation to explore.
@@ -34,6 +36,8 @@ type Variant struct {
 	Interruptions []saga.Message
 	// Mishaps is how often the gateway may do anything but what is asked, at once. An operator retries as often.
 	Mishaps int
+	// OnlyCardsAreLate has the services other than booking and payment take each event at once, to leave room for mishaps.
+	OnlyCardsAreLate bool
 	// Endings are all the ways in which a booking may come to rest. Each must be reached.
 	Endings []string
 }
@@ -78,8 +82,13 @@ type explorer struct {
 // with nothing to drop the repeats. The error holds a shortest trace to a broken promise.
 func Explore(v Variant) (Size, error) {
 	nodes := v.Shop.Nodes()
-	nodes[paymentNode] = cardNode{nodes[paymentNode].(node[payment.State]), v.Mishaps, map[uuid.UUID]desk{}}
+	nodes[paymentNode] = cardNode{nodes[paymentNode].(node[payment.State]), v.Mishaps, map[uuid.UUID]desk{}, nil}
 	x := &explorer{Variant: v, memory: newMemory(nodes), index: map[world]int{}, reached: map[string]bool{}}
+	for _, m := range slices.Concat(v.Requests, v.Interruptions) {
+		if x.message(m, Start).takers == nil {
+			return Size{}, fmt.Errorf("no service takes %s", nameOf(m))
+		}
+	}
 	x.arrive(x.firstWorld(), -1, move{})
 	for i := 0; i < len(x.visits); i++ {
 		if len(x.visits) > maxWorlds {
@@ -132,8 +141,8 @@ func (x *explorer) arrive(w world, parent int, by move) int {
 
 // expand makes every move from a world, and then checks it.
 func (x *explorer) expand(i int) error {
-	w, resting := x.visits[i].world, true
-	for _, moves := range [][]move{x.commands, w.histories[0].deliveries, w.histories[1].deliveries, w.versions[paymentNode].happenings} {
+	w, resting, onlyLedgerIsBusy := x.visits[i].world, true, true
+	for _, moves := range x.movesFrom(w) {
 		for _, m := range moves {
 			if x.isOneRetryTooMany(w, m) {
 				continue
@@ -148,14 +157,26 @@ func (x *explorer) expand(i int) error {
 			}
 			if j := x.arrive(next, i, m); m.due {
 				resting, x.visits[j].dueFrom = false, append(x.visits[j].dueFrom, i)
+				onlyLedgerIsBusy = onlyLedgerIsBusy && m.node == ledgerNode
 			}
 		}
 	}
 	x.visits[i].resting = resting
-	if err := x.check(w, resting); err != nil {
+	if err := x.check(w, resting, onlyLedgerIsBusy); err != nil {
 		return x.failure(err, i)
 	}
 	return nil
+}
+
+func (x *explorer) movesFrom(w world) [][]move {
+	if x.OnlyCardsAreLate {
+		for _, m := range w.histories[0].deliveries {
+			if from := w.versions[m.node]; m.node != bookingNode && m.node != paymentNode && x.step(from, m.message).to != from {
+				return [][]move{{m}}
+			}
+		}
+	}
+	return [][]move{x.commands, w.histories[0].deliveries, w.histories[1].deliveries, w.versions[paymentNode].happenings}
 }
 
 // isOneRetryTooMany keeps the states finite: the capture of a lapsed hold fails however often it is retried.
@@ -176,12 +197,15 @@ func (x *explorer) after(w world, m move) (world, error) {
 	return w, err
 }
 
-func (x *explorer) check(w world, resting bool) error {
+func (x *explorer) check(w world, resting, onlyLedgerIsBusy bool) error {
 	shop := w.shop()
 	for i, id := range x.bookings {
 		s := standingOf(shop, id, w.histories[i], resting)
 		if err := s.check(resting); err != nil {
 			return fmt.Errorf("%s: %w", x.nameOfBooking(id), err)
+		}
+		if onlyLedgerIsBusy && !x.OnlyCardsAreLate && s.Reason == events.Expired && s.PlacesHeld > 0 {
+			return fmt.Errorf("%s: it has expired, and its places wait for a ledger that may be down", x.nameOfBooking(id))
 		}
 		if resting {
 			ending := s.ending()

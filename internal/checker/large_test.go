@@ -10,14 +10,6 @@ import (
 	"github.com/pavane-saga/pavane/events"
 )
 
-func TestExploreOneMishap(t *testing.T) {
-	explore(t, variants{
-		"half refunded":    variant(cardEnds("CANCELLED for 900"), byCard(1), refunding(50)),
-		"refunded in full": variant(cardEnds(), byCard(1), refunding(100)),
-		"not refunded":     variant(cardEnds("CANCELLED for 1800"), byCard(1), refunding(0)),
-	})
-}
-
 func TestExploreTwoBookings(t *testing.T) {
 	explore(t, variants{
 		"the user's last places":  oneLoses(events.UserLimitReached, func(s *situation) { s.slot.MaxPerUser = new(int64(3)) }),
@@ -28,3 +20,5 @@ func TestExploreTwoBookings(t *testing.T) {
 		"one quote and published": oneLoses(events.QuoteAlreadyUsed, quoted, published),
 	})
 }
+
+func TestExploreOneMishapInAnyOrder(t *testing.T) { explore(t, everyRefund(byCard(1))) }

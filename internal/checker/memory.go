@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -48,11 +49,16 @@ func (mem *memory) version(n Node) *version {
 	}
 	v := &version{Node: n, steps: map[*message]step{}}
 	if cards, ok := n.(cardNode); ok {
+		cards.offered = nil
 		for _, id := range mem.bookings {
-			for _, o := range cards.options(id) {
-				v.happenings = append(v.happenings, move{paymentNode, mem.message(&o.happening, Start), o.Due})
+			if _, exists := cards.desks[id]; exists {
+				cards.offered = append(cards.offered, cards.options(id)...)
 			}
 		}
+		for _, o := range cards.offered {
+			v.happenings = append(v.happenings, move{paymentNode, mem.message(&o.happening, Start), o.Due})
+		}
+		v.Node = cards
 	}
 	mem.versions[key] = v
 	return v
@@ -77,12 +83,19 @@ func (mem *memory) run(from *version, m *message) (s step) {
 	for _, e := range n.Apply(m.Message, m.at) {
 		s.emitted = append(s.emitted, mem.message(OverTheWire(e, uuid.Nil, Start), Start))
 	}
-	s.to, s.err = mem.version(n), n.CheckLimits()
+	if s.to = from; !reflect.DeepEqual(rowsOf(n), rowsOf(from)) { // much quicker than describing them
+		s.to, s.err = mem.version(n), n.CheckLimits()
+	}
 	if before, ok := from.Node.(node[booking.State]); ok && s.err == nil {
 		id := m.Head().BookingID
 		s.err = checkDecision(before.state.Bookings[id], n.(node[booking.State]).state.Bookings[id], m)
 	}
 	return s
+}
+
+func rowsOf(n Node) (shop Shop) {
+	n.placeIn(&shop)
+	return shop
 }
 
 // message is an event or a command, and the time at which it is taken.
@@ -191,6 +204,9 @@ func (mem *memory) extend(h *history, e *message) (*history, error) {
 	}
 	if slices.ContainsFunc(h.events, func(earlier *message) bool { return occasionOf(earlier.Message) == occasionOf(e.Message) }) {
 		return h, fmt.Errorf("%s is emitted twice", occasionOf(e.Message))
+	}
+	if err := checkProgress(h, e.Message.(events.Carrier)); err != nil {
+		return h, err
 	}
 	h.longer[e] = mem.history(append(slices.Clone(h.events), e))
 	return h.longer[e], nil

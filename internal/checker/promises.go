@@ -198,6 +198,17 @@ func (s *standing) ending() string {
 	return fmt.Sprintf("%s for %d", s.Status, s.Paid)
 }
 
+// checkProgress: an event names only steps that have been taken, and a confirmation names them all.
+func checkProgress(before *history, e events.Carrier) error {
+	facts := e.Known()
+	for step, id := range map[string]*uuid.UUID{"PromoReserved": facts.BatchID, "SlotReserved": facts.ReservationID, "FundsHeld": facts.HoldID} {
+		if id != nil && !before.has(step) && nameOf(e) != step || id == nil && nameOf(e) == "BookingConfirmed" {
+			return fmt.Errorf("%s is wrong about whether %s came before it", nameOf(e), step)
+		}
+	}
+	return nil
+}
+
 var nextStatuses = map[booking.Status][]booking.Status{
 	"":                {booking.Noted, booking.Pending, booking.Failed},
 	booking.Noted:     {booking.Cancelled},

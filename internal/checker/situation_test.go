@@ -107,6 +107,8 @@ func published(s *situation) { s.published = true }
 func quoted(s *situation)    { s.request.QuoteID = &quoteID }
 func twice(s *situation)     { s.bookings = 2 }
 
+func onlyCardsAreLate(s *situation) { s.OnlyCardsAreLate = true }
+
 // free leaves Ann without a wallet too.
 func free(s *situation) { s.coupon.PercentOff, s.deposit = new(100), 0 }
 

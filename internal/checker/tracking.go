@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/services/tracker"
 )
@@ -47,7 +45,7 @@ func track(all []events.Event) tracking {
 }
 
 func observe(all []events.Event) (row tracker.Saga) {
-	state := &tracker.State{Sagas: map[uuid.UUID]tracker.Saga{}, Logged: map[tracker.LogKey]bool{}}
+	state := clone(&tracker.State{})
 	for _, e := range all {
 		trackerService.Apply(state, e, Start)
 		clear(state.Logged) // as if every event had a new id

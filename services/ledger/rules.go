@@ -56,12 +56,13 @@ func release[E events.Undo](s *State, e E, now time.Time) []events.Event {
 	id := e.Head().BookingID
 	row := s.Holds[id]
 	switch row.State {
-	case Released, Captured, Refunded:
-		return nil
+	case "", Refused: // there is nothing to give back, but the chain must go on
 	case Held:
 		s.adjustWallet(row, +row.Total, -row.Total)
 		s.transfer(row, KindRelease, HoldsAccount, row.Customer, row.Total, now)
 		s.transfer(row, KindRelease, HoldsAccount, PromotionsAccount, row.Discount, now)
+	default:
+		return nil
 	}
 	row.BookingID, row.State = id, Released
 	s.Holds[id] = row

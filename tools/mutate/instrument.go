@@ -33,6 +33,13 @@ func mutantForces(number int, value, condition bool) bool {
 	return condition
 }
 
+func mutantLap(laps int) int {
+	if laps > 10_000 {
+		panic("a loop never ends")
+	}
+	return laps + 1
+}
+
 func mutantDrops[R any](number int, rule R) (none R) {
 	if number == activeMutant {
 		return none
@@ -98,21 +105,36 @@ func (m *mutator) mutateGuards(function *ast.FuncDecl) {
 			// Without its guard, an early return is never taken, and any other block always is.
 			_, returns := node.Body.List[len(node.Body.List)-1].(*ast.ReturnStmt)
 			node.Cond = m.mutateCondition(node.Cond, !returns)
+		case *ast.ForStmt:
+			if node.Init == nil && node.Post == nil { // a mutant may take its way out
+				laps := []ast.Expr{ast.NewIdent("laps")}
+				node.Init = &ast.AssignStmt{Lhs: laps, Tok: token.DEFINE, Rhs: []ast.Expr{&ast.BasicLit{Kind: token.INT, Value: "0"}}}
+				node.Post = &ast.AssignStmt{Lhs: laps, Tok: token.ASSIGN, Rhs: []ast.Expr{&ast.CallExpr{Fun: ast.NewIdent("mutantLap"), Args: laps}}}
+			}
 		case *ast.SwitchStmt:
-			if node.Tag != nil && !m.readsRow(node.Tag) {
-				continue
+			if node.Tag == nil || m.readsRow(node.Tag) {
+				m.mutateSwitch(node)
 			}
-			for _, clause := range node.Body.List {
-				for i, condition := range clause.(*ast.CaseClause).List {
-					if node.Tag != nil {
-						condition = &ast.BinaryExpr{X: node.Tag, OpPos: condition.Pos(), Op: token.EQL, Y: condition}
-					}
-					clause.(*ast.CaseClause).List[i] = m.mutateCondition(condition, false)
-				}
-			}
-			node.Tag = nil
 		}
 	}
+}
+
+// mutateSwitch spells each case out as a condition. A default is taken out by an empty case that comes last.
+func (m *mutator) mutateSwitch(node *ast.SwitchStmt) {
+	for _, statement := range node.Body.List {
+		clause := statement.(*ast.CaseClause)
+		for i, condition := range clause.List {
+			if node.Tag != nil {
+				condition = &ast.BinaryExpr{X: node.Tag, OpPos: condition.Pos(), Op: token.EQL, Y: condition}
+			}
+			clause.List[i] = m.mutateCondition(condition, false)
+		}
+		if clause.List == nil && node.Tag != nil {
+			skip := m.mutant(node.Tag, "no default", "mutantForces", ast.NewIdent("true"), ast.NewIdent("false"))
+			node.Body.List = append(node.Body.List, &ast.CaseClause{List: []ast.Expr{skip}})
+		}
+	}
+	node.Tag = nil
 }
 
 // mutateCondition takes out each side of an && or || by itself, and forces any other condition to a value.

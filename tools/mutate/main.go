@@ -3,13 +3,14 @@
 //
 // All mutants are built into one test binary, and a variable picks one at run time. The source is not touched.
 //
-// Usage, from the repository's root: go run ./tools/mutate [text that a mutant's name must contain]
+// Run it from the repository's root: go run ./tools/mutate
 package main
 
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -18,7 +19,6 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -28,14 +28,24 @@ const checkerPackage = "./internal/checker"
 
 var services = []string{"fraud", "promo", "inventory", "booking", "ledger", "payment"}
 
+var (
+	only         = flag.String("only", "", "try only the mutants whose name matches this `regexp`")
+	explorations = flag.String("run", "^TestExplore", "run only the checker's tests that match this `regexp`")
+)
+
 func main() {
 	log.SetFlags(0)
-	if err := run(strings.Join(os.Args[1:], " ")); err != nil {
+	flag.Parse()
+	if err := run(); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(filter string) error {
+func run() error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "pavane-mutate-")
 	if err != nil {
 		return err
@@ -58,18 +68,21 @@ func run(filter string) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for number, name := range mutants {
-		if !strings.Contains(name, filter) {
+		if !wanted.MatchString(name) {
 			continue
 		}
 		group.Go(func() error {
 			finding, err := check(checker, number)
+			if err != nil {
+				return err
+			}
 			if tried.Add(1); finding == "" {
 				survived.Add(1)
-				fmt.Printf("SURVIVED %s\n", name)
+				fmt.Printf("SURVIVED %d %s\n", number, name)
 			} else {
-				fmt.Printf("caught   %s\n         %s\n", name, finding)
+				fmt.Printf("caught   %d %s\n         %s\n", number, name, finding)
 			}
-			return err
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -99,24 +112,24 @@ func build(dir string, files map[string][]byte) (string, error) {
 	if err := os.WriteFile(overlayPath, text, 0o600); err != nil {
 		return "", err
 	}
-	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-tags=slow", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the mutants: %w\n%s", err, output)
 	}
 	return binary, nil
 }
 
-var firstFinding = regexp.MustCompile(`_test\.go:\d+: (.*?)(, after:)?\n`)
+var firstFinding = regexp.MustCompile(`_test\.go:\d+: (.*?)(?:, after:)?\n|panic: (\w+ has no rule for \S+)`)
 
-// check returns what the explorations find wrong with a mutant, or "". A crash is an error, and no finding.
+// check returns what the explorations find wrong with a mutant, or "". Any other crash is an error, and no finding.
 func check(checker string, mutant int) (string, error) {
-	cmd := exec.Command(checker, "-test.run=^TestExplore", "-test.failfast")
-	cmd.Env = append(os.Environ(), mutantVariable+"="+strconv.Itoa(mutant))
+	cmd := exec.Command(checker, "-test.run="+*explorations, "-test.failfast")
+	cmd.Env = append(os.Environ(), "GOGC=400", mutantVariable+"="+strconv.Itoa(mutant))
 	output, err := cmd.CombinedOutput()
 	if err == nil {
 		return "", nil
 	}
 	if found := firstFinding.FindSubmatch(output); found != nil {
-		return string(found[1]), nil
+		return string(found[1]) + string(found[2]), nil
 	}
 	return "", fmt.Errorf("run mutant %d: %w\n%s", mutant, err, bytes.TrimSpace(output))
 }
