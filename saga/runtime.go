@@ -13,7 +13,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
 	"github.com/prometheus/client_golang/prometheus"
@@ -59,7 +58,7 @@ type Runtime struct {
 
 	workers *river.Workers
 	queues  map[string]river.QueueConfig
-	jobs    *river.Client[pgx.Tx]
+	jobs    *jobClient
 }
 
 // newRuntime reaches nothing over the network.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
 
 	"github.com/pavane-saga/pavane/events"
 )
@@ -30,10 +29,10 @@ type Tx struct {
 	committed []func()
 	emitted   func(events.Event)
 	began     time.Time
-	jobs      *river.Client[pgx.Tx]
+	jobs      *jobClient
 }
 
-func begin(ctx context.Context, conn *pgxpool.Conn, jobs *river.Client[pgx.Tx]) *Tx {
+func begin(ctx context.Context, conn *pgxpool.Conn, jobs *jobClient) *Tx {
 	tx := &Tx{ctx: ctx, conn: conn, queued: &pgx.Batch{}, jobs: jobs, began: time.Now()}
 	tx.queued.BeginTx(pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	tx.Queue(batchSettings)
