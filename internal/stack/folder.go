@@ -59,13 +59,18 @@ func (f *folder) provide(name, value string) {
 	}
 }
 
-// configured reports whether the user gave a value of their own, and passes it on if so.
-func (f *folder) configured(name string, values ...string) bool {
+// isUsers reports whether the user gave a value of their own.
+func (f *folder) isUsers(name string, values ...string) bool {
 	value := strings.Join(values, ",")
-	if value == "" || slices.Contains(f.provided[name], value) {
+	return value != "" && !slices.Contains(f.provided[name], value)
+}
+
+// configured is isUsers, and passes the user's value on.
+func (f *folder) configured(name string, values ...string) bool {
+	if !f.isUsers(name, values...) {
 		return false
 	}
-	f.set(name, value)
+	f.set(name, strings.Join(values, ","))
 	return true
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/pavane-saga/pavane/internal/catalog"
 	"github.com/pavane-saga/pavane/internal/client"
 	"github.com/pavane-saga/pavane/internal/embedded/broker"
+	"github.com/pavane-saga/pavane/internal/embedded/gateway"
 	"github.com/pavane-saga/pavane/internal/embedded/postgres"
 	"github.com/pavane-saga/pavane/internal/embedded/registry"
 	"github.com/pavane-saga/pavane/saga"
@@ -35,6 +36,7 @@ type Stack struct {
 	Operator, Client client.Client
 	Config           saga.Config
 	EnvFile          string
+	Gateway          *gateway.Gateway // nil if the user has a Stripe key
 
 	folder  *folder
 	parts   []io.Closer
@@ -77,6 +79,9 @@ func (s *Stack) start(ctx context.Context, o Options) (err error) {
 	s.folder.set("PAVANE_URL", url)
 
 	if err := s.startBus(); err != nil {
+		return err
+	}
+	if err := s.startGateway(&o.Settings.Payment, url); err != nil {
 		return err
 	}
 	members := o.Settings.Members()

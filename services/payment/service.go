@@ -7,6 +7,7 @@ package payment
 import (
 	"errors"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/pavane-saga/pavane/events"
@@ -63,6 +64,8 @@ func (s Settings) check() error {
 	switch {
 	case s.URL != "" && (err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http"):
 		return errors.New("PAVANE_STRIPE_URL must be an http or https URL")
+	case s.URL != "" && address.Scheme != "https" && !strings.Contains(s.Key, "_test_") && s.Key != "":
+		return errors.New("PAVANE_STRIPE_URL is plain http, as the test gateway's is, and PAVANE_STRIPE_KEY is not a test key; unset the URL to reach Stripe")
 	case s.Poll <= 0:
 		return errors.New("PAVANE_STRIPE_POLL must be positive")
 	case s.Concurrency < 1 || s.Concurrency > 10_000:
