@@ -1,7 +1,9 @@
 package payment
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -29,20 +31,18 @@ type worker struct {
 // Work snoozes where it could fail, because River gives up on a job that fails too often.
 func (w *worker) Work(ctx context.Context, job *river.Job[Job]) error {
 	p, err := w.advance(ctx, saga.Command{BookingID: job.Args.BookingID})
-	if err != nil {
-		w.rt.Log.Warn("cannot move a payment on; will retry", "booking", job.Args.BookingID, "error", err)
-	}
 	switch {
-	case err == nil && p.next() == "":
-		return nil
-	case err == nil && p.next().polls():
+	case err != nil:
+		w.rt.Log.Warn("cannot move a payment on; will retry", "booking", job.Args.BookingID, "error", err)
+		pause := min(max(time.Since(job.CreatedAt)/4, 500*time.Millisecond), 30*time.Second)
+		return river.JobSnooze(pause/2 + rand.N(pause/2))
+	case p.next().polls():
 		return river.JobSnooze(pollPause(p.Status, time.Since(*p.WatchedSince), w.poll))
 	}
-	pause := min(max(time.Since(job.CreatedAt)/4, 500*time.Millisecond), 30*time.Second)
-	return river.JobSnooze(pause/2 + rand.N(pause/2))
+	return nil
 }
 
-// advance makes calls for as long as each leads to another that is worth making at once.
+// advance makes calls until the payment wants none, or only a poll.
 func (w *worker) advance(ctx context.Context, command saga.Command) (Payment, error) {
 	current := &Attempt{Command: command}
 	if err := w.rt.Call(ctx, current); err != nil {
@@ -57,8 +57,11 @@ func (w *worker) advance(ctx context.Context, command saga.Command) (Payment, er
 		if err := w.rt.Call(ctx, &Answer{command, current.Call, outcome}, next); err != nil {
 			return Payment{}, err
 		}
-		if next.Call.Operation.polls() || next.Call.Operation == current.Call.Operation {
+		switch next.Call.Operation {
+		case PollIntent, PollRefund:
 			return next.Payment, nil
+		case current.Call.Operation:
+			return Payment{}, fmt.Errorf("the gateway did not %s it: %s", next.Call.Operation, cmp.Or(outcome.Refusal, "it failed, or is not done yet"))
 		}
 		current = next
 	}

@@ -3,6 +3,7 @@ package payment
 import (
 	"context"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
 
 	"github.com/pavane-saga/pavane/internal/httpapi"
@@ -17,7 +18,8 @@ type routes struct {
 func (r routes) register() {
 	httpapi.Handle(r.API, httpapi.Client, "GET /payments/{bookingId}", "Read a card payment", r.get)
 	httpapi.Handle(r.API, httpapi.Operator, "GET /payments", "List card payments by booking id", r.list)
-	httpapi.HandleFull(r.API, httpapi.Anyone, "POST /stripe/webhook", "Take an event that Stripe has signed", r.webhook)
+	httpapi.HandleFull(r.API, httpapi.Anyone, "POST /stripe/webhook", "Take an event that Stripe has signed", r.webhook,
+		func(o *huma.Operation) { o.SkipValidateBody = true }) // the signature is over the bytes, and comes first
 }
 
 // PaymentView is a payment as the API shows it. Amounts are in ISO 4217 minor units.
