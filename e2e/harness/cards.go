@@ -1,11 +1,15 @@
 package harness
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
 
+	"github.com/pavane-saga/pavane/internal/client"
 	"github.com/pavane-saga/pavane/internal/embedded/gateway"
+	"github.com/pavane-saga/pavane/services/ledger"
 	"github.com/pavane-saga/pavane/services/payment"
 )
 
@@ -18,4 +22,34 @@ func (s Shop) Payment(id uuid.UUID) payment.PaymentView {
 // Intents returns what the gateway has for a booking. A 500 can leave more than one, but only one is ever confirmed.
 func (s *System) Intents(id uuid.UUID) []gateway.Book {
 	return slices.DeleteFunc(s.Gateway.Books(), func(b gateway.Book) bool { return b.Metadata[payment.BookingTag] != id.String() })
+}
+
+// CardTakings returns what the gateway keeps of each booking, in Stripe's units. It is for bookings at rest,
+// and fails if a card is still held, or was authorized or refunded twice.
+func CardTakings(books []gateway.Book) (map[uuid.UUID]int64, error) {
+	takings := map[uuid.UUID]int64{}
+	for _, book := range books {
+		if book.Authorized == 0 {
+			continue
+		}
+		id := uuid.MustParse(book.Metadata[payment.BookingTag])
+		standing := slices.DeleteFunc(slices.Clone(book.Refunds), func(r gateway.Refund) bool { return r.Status == "failed" })
+		if _, again := takings[id]; again || book.Held > 0 || len(standing) > 1 {
+			return nil, fmt.Errorf("booking %s is still held, or was authorized or refunded twice: %+v", id, book)
+		}
+		takings[id] = book.Captured - book.Refunded
+	}
+	return takings, nil
+}
+
+// LedgerTakings returns what the ledger has taken from cards for each booking.
+func (s *System) LedgerTakings(ctx context.Context) (map[uuid.UUID]int64, error) {
+	takings := map[uuid.UUID]int64{}
+	for entry, err := range client.Each[ledger.Entry](ctx, s.Operator, client.Path("accounts", ledger.CardAccount, "entries"), nil) {
+		if err != nil {
+			return nil, err
+		}
+		takings[*entry.BookingID] -= entry.Amount
+	}
+	return takings, nil
 }
