@@ -308,11 +308,13 @@ operations:
   booking.sendBookingCancelled: {action: send, channel: {$ref: "#/channels/BookingCancelled"}}
   payment.receiveBookingCancelled: {action: receive, channel: {$ref: "#/channels/BookingCancelled"}}
   ledger.receiveBookingCancelled: {action: receive, channel: {$ref: "#/channels/BookingCancelled"}}
+  notification.receiveBookingCancelled: {action: receive, channel: {$ref: "#/channels/BookingCancelled"}}
   tracker.receiveBookingCancelled: {action: receive, channel: {$ref: "#/channels/BookingCancelled"}}
   booking.sendBookingConfirmed: {action: send, channel: {$ref: "#/channels/BookingConfirmed"}}
   inventory.receiveBookingConfirmed: {action: receive, channel: {$ref: "#/channels/BookingConfirmed"}}
   payment.receiveBookingConfirmed: {action: receive, channel: {$ref: "#/channels/BookingConfirmed"}}
   ledger.receiveBookingConfirmed: {action: receive, channel: {$ref: "#/channels/BookingConfirmed"}}
+  notification.receiveBookingConfirmed: {action: receive, channel: {$ref: "#/channels/BookingConfirmed"}}
   tracker.receiveBookingConfirmed: {action: receive, channel: {$ref: "#/channels/BookingConfirmed"}}
   booking.sendBookingCreated: {action: send, channel: {$ref: "#/channels/BookingCreated"}}
   payment.receiveBookingCreated: {action: receive, channel: {$ref: "#/channels/BookingCreated"}}
@@ -324,6 +326,7 @@ operations:
   tracker.receiveBookingExpired: {action: receive, channel: {$ref: "#/channels/BookingExpired"}}
   booking.sendBookingFailed: {action: send, channel: {$ref: "#/channels/BookingFailed"}}
   payment.receiveBookingFailed: {action: receive, channel: {$ref: "#/channels/BookingFailed"}}
+  notification.receiveBookingFailed: {action: receive, channel: {$ref: "#/channels/BookingFailed"}}
   tracker.receiveBookingFailed: {action: receive, channel: {$ref: "#/channels/BookingFailed"}}
   booking.sendBookingRejected: {action: send, channel: {$ref: "#/channels/BookingRejected"}}
   inventory.receiveBookingRejected: {action: receive, channel: {$ref: "#/channels/BookingRejected"}}
@@ -338,6 +341,7 @@ operations:
   tracker.receiveCancellationRequested: {action: receive, channel: {$ref: "#/channels/CancellationRequested"}}
   payment.sendCaptureFailed: {action: send, channel: {$ref: "#/channels/CaptureFailed"}}
   booking.receiveCaptureFailed: {action: receive, channel: {$ref: "#/channels/CaptureFailed"}}
+  notification.receiveCaptureFailed: {action: receive, channel: {$ref: "#/channels/CaptureFailed"}}
   tracker.receiveCaptureFailed: {action: receive, channel: {$ref: "#/channels/CaptureFailed"}}
   fraud.sendFraudCheckFailed: {action: send, channel: {$ref: "#/channels/FraudCheckFailed"}}
   booking.receiveFraudCheckFailed: {action: receive, channel: {$ref: "#/channels/FraudCheckFailed"}}
@@ -388,6 +392,7 @@ operations:
   tracker.receivePromoRolledBack: {action: receive, channel: {$ref: "#/channels/PromoRolledBack"}}
   payment.sendRefundFailed: {action: send, channel: {$ref: "#/channels/RefundFailed"}}
   booking.receiveRefundFailed: {action: receive, channel: {$ref: "#/channels/RefundFailed"}}
+  notification.receiveRefundFailed: {action: receive, channel: {$ref: "#/channels/RefundFailed"}}
   tracker.receiveRefundFailed: {action: receive, channel: {$ref: "#/channels/RefundFailed"}}
   booking.sendReviewResolved: {action: send, channel: {$ref: "#/channels/ReviewResolved"}}
   payment.receiveReviewResolved: {action: receive, channel: {$ref: "#/channels/ReviewResolved"}}
