@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"os"
 
@@ -37,8 +38,7 @@ func printList[T any](o output, items []T, columns []any, cells func(T) []any) e
 			return err
 		}
 	}
-	table.Flush()
-	return out.Flush()
+	return errors.Join(table.Flush(), out.Flush())
 }
 
 // note tells a person something beside the data, where a pipe does not get it.

@@ -207,6 +207,6 @@ func (r CalledOff) Print(w io.Writer) {
 		for _, b := range r.ForLess {
 			table.Row(b.ID, b.UserID, money.Format(b.Total, b.Currency), money.Format(b.Refund, b.Currency))
 		}
-		table.Flush()
+		_ = table.Flush() // as with the lines around it, there is nobody to tell
 	}
 }

@@ -188,6 +188,6 @@ func (l Letter) Print(w io.Writer) {
 		table.Row("Header", fmt.Sprintf("%q: %q", header.Key, header.Value))
 	}
 	table.Row("Value", terminal.Count(len(l.Value), "byte"))
-	table.Flush()
+	_ = table.Flush() // as with the lines around it, there is nobody to tell
 	fmt.Fprintln(w, strings.TrimSpace(hex.Dump(l.Value))+"\n")
 }

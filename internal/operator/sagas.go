@@ -47,5 +47,5 @@ func (t Timeline) Print(w io.Writer) {
 		}
 		table.Row(cells...)
 	}
-	table.Flush()
+	_ = table.Flush() // as with the lines around it, there is nobody to tell
 }

@@ -74,7 +74,7 @@ func (t Table) Row(cells ...any) {
 }
 
 // Flush prints the rows so far.
-func (t Table) Flush() { _ = t.columns.Flush() } // as with fmt.Print, there is nobody to tell
+func (t Table) Flush() error { return t.columns.Flush() }
 
 // Count gives a number with its noun, such as "1 booking" or "2 bookings".
 func Count(n int, noun string) string {
