@@ -1,6 +1,7 @@
 package notification
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -107,10 +108,17 @@ func checkURL(text string, allowPrivate bool) error {
 	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
 		return errors.New("must be an http or https URL")
+	case !isPort(cmp.Or(u.Port(), "80")):
+		return errors.New("must have a port from 1 to 65535")
 	case u.User != nil:
 		return errors.New("must hold no user or password; verify the signature instead")
 	case !allowPrivate && isPrivateLiteral(u.Hostname()):
 		return errPrivate
 	}
 	return nil
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port > 0
 }

@@ -66,16 +66,18 @@ func (r routes) putWebhook(ctx context.Context, in *struct {
 		return hook, httpapi.Invalid("body.url", "%s", err)
 	}
 	err = pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
-		var others int
-		var put pgx.Batch
-		put.Queue("LOCK webhooks IN SHARE ROW EXCLUSIVE MODE") // for the limit; batches still read
-		put.Queue("SELECT count(*) FROM webhooks WHERE id <> $1", in.ID).QueryRow(func(row pgx.Row) error { return row.Scan(&others) })
-		put.Queue(`INSERT INTO webhooks (id, lane, url, events, secret) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (id) DO UPDATE SET url = excluded.url, events = excluded.events`, in.ID, uuid.New(), in.Body.URL, in.Body.Events, newSecret())
-		if err := tx.SendBatch(ctx, &put).Close(); err != nil {
+		// The lock is for the limit; batches still read. It goes alone, because preparing the insert takes a weaker one.
+		if _, err := tx.Exec(ctx, "LOCK webhooks IN SHARE ROW EXCLUSIVE MODE"); err != nil {
 			return err
 		}
-		if others >= maxWebhooks {
+		put, err := tx.Exec(ctx, `INSERT INTO webhooks (id, lane, url, events, secret)
+			SELECT $1::text, $2, $3, $4, $5 WHERE (SELECT count(*) FROM webhooks WHERE id <> $1) < $6
+			ON CONFLICT (id) DO UPDATE SET url = excluded.url, events = excluded.events`,
+			in.ID, uuid.New(), in.Body.URL, in.Body.Events, newSecret(), maxWebhooks)
+		if err != nil {
+			return err
+		}
+		if put.RowsAffected() == 0 {
 			return httpapi.NewProblem(http.StatusConflict, "TOO_MANY_WEBHOOKS", fmt.Sprintf("there may be at most %d webhooks", maxWebhooks))
 		}
 		hook, err = webhooks.Get(ctx, tx, in.ID)
