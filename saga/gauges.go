@@ -28,6 +28,7 @@ type sampledGauge struct {
 	name, label string
 	read        func(context.Context) (readings, error)
 	last        atomic.Pointer[readings]
+	failures    int // in a row
 }
 
 func (g *sampledGauge) Describe(out chan<- *prometheus.Desc) { out <- g.description }
@@ -47,6 +48,9 @@ func (g *sampledGauge) Collect(out chan<- prometheus.Metric) {
 // While it fails the gauge is absent, never stale. Call it from Setup.
 func (rt *Runtime) Gauge(name, help, label, sql string, args ...any) {
 	rt.sample(name, help, label, func(ctx context.Context) (readings, error) {
+		if !rt.takesCalls.Load() { // its tables may not be there yet
+			return nil, nil
+		}
 		var labelValue string
 		var value float64
 		targets := []any{&labelValue, &value}
@@ -90,10 +94,14 @@ func (rt *Runtime) refresh(running context.Context, g *sampledGauge) {
 	ctx, cancel := context.WithTimeout(running, sampleEvery)
 	defer cancel()
 	found, err := g.read(ctx)
-	if err != nil {
-		found = nil
+	if err == nil {
+		g.failures = 0
+		g.last.Store(&found)
+		return
 	}
-	if before := g.last.Swap(&found); err != nil && *before != nil && rt.started.Load() && running.Err() == nil {
+	g.last.Store(&readings{})
+	// One failure is normal while topics are being made, and one line is enough for an outage.
+	if g.failures++; g.failures == 2 && rt.started.Load() && running.Err() == nil {
 		rt.Log.Warn("cannot read a metric; will retry", "metric", g.name, "error", err)
 	}
 }
@@ -104,7 +112,7 @@ func (rt *Runtime) readLag(ctx context.Context) (readings, error) {
 	if len(topics) == 0 {
 		return readings{}, nil // to kadm, no topics means all
 	}
-	admin := kadm.NewClient(rt.producer)
+	admin := rt.Admin()
 	committed, err := admin.FetchOffsets(ctx, rt.Config.TopicPrefix+rt.Name)
 	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, err
@@ -115,10 +123,16 @@ func (rt *Runtime) readLag(ctx context.Context) (readings, error) {
 		return nil, err
 	}
 	lag := readings{}
-	ends.Each(func(end kadm.ListedOffset) {
-		start, _ := starts.Lookup(end.Topic, end.Partition)
-		done, _ := committed.Lookup(end.Topic, end.Partition)
-		lag[end.Topic] += float64(max(0, end.Offset-max(start.Offset, done.At)))
-	})
+	for _, topic := range topics {
+		lag[topic] = float64(Unread(topic, starts, ends, committed))
+	}
 	return lag, nil
+}
+
+// Unread counts a topic's records past a group's offsets. A partition with none is counted from its start, as it will be read.
+func Unread(topic string, starts, ends kadm.ListedOffsets, committed kadm.OffsetResponses) (records int64) {
+	for partition, end := range ends[topic] {
+		records += max(0, end.Offset-max(0, starts[topic][partition].Offset, committed[topic][partition].At))
+	}
+	return records
 }

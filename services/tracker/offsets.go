@@ -52,7 +52,7 @@ func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[Service
 		lag := ServiceLag{Service: s.Name, Replicas: len(described[groups[i]].Members)}
 		for _, t := range events.All {
 			if slices.Contains(s.Consumes, t.Name) {
-				lag.Lag += unread(t.Topic(prefix), starts, ends, committed.Fetched)
+				lag.Lag += saga.Unread(t.Topic(prefix), starts, ends, committed.Fetched)
 			}
 		}
 		page.Items = append(page.Items, lag)
@@ -61,14 +61,6 @@ func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[Service
 		return page, httpapi.NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", "Kafka does not give the offsets: "+events.Clip(err.Error()))
 	}
 	return page, nil
-}
-
-// unread counts a partition with no committed offset from its start, as its consumer will read it.
-func unread(topic string, starts, ends kadm.ListedOffsets, committed kadm.OffsetResponses) (records int64) {
-	for partition, end := range ends[topic] {
-		records += max(0, end.Offset-max(0, starts[topic][partition].Offset, committed[topic][partition].At))
-	}
-	return records
 }
 
 // Rewind makes the tracker read every topic again, from one moment, when it next starts.
@@ -93,7 +85,7 @@ func Rewind(ctx context.Context, bus saga.Bus, from time.Time) (records int64, e
 		return 0, fmt.Errorf("find the offsets of the topics that start with %q: %w", bus.TopicPrefix, err)
 	}
 	for topic := range ends {
-		records += unread(topic, offsets, ends, nil)
+		records += saga.Unread(topic, offsets, ends, nil)
 	}
 	return records, admin.CommitAllOffsets(ctx, group, offsets.Offsets())
 }
