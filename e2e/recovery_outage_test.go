@@ -52,7 +52,9 @@ func newFragile(t *testing.T) *fragile {
 	registry := httputil.NewSingleHostReverseProxy(Must(url.Parse(infra.RegistryURL))(t))
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if status := f.registryStatus.Load(); status != 0 {
-			f.registryMisses.Add(1)
+			if r.URL.Path != "/schemas/types" { // which health checks ask for
+				f.registryMisses.Add(1)
+			}
 			w.WriteHeader(int(status))
 			_, _ = w.Write([]byte("<html><body>No upstream</body></html>"))
 			return
@@ -82,6 +84,7 @@ func TestOutagesLoseNothingAndParkNothing(t *testing.T) {
 		{"the registry answers with a proxy's pages", f.registryOutage}, // first, while no schema is cached
 		{"the databases are cut off", f.databaseOutage},
 		{"the broker is away for longer than the producer waits", f.brokerOutage},
+		{"a blocked service shows its lag, and one with nobody to call writes nothing", f.lagAndIdleCost},
 		{"a shutdown answers the call in progress", f.cleanShutdown},
 		{"every topic is replayed after processed_events was pruned", f.replay},
 		{"a dump with unsent outbox rows is restored on another server", f.dumpAndRestore},
@@ -106,6 +109,7 @@ func (f *fragile) registryOutage(t *testing.T) {
 			return nil
 		})
 	}
+	f.expectUnready(t, "booking cannot reach the schema registry", true)
 	f.registryStatus.Store(0)
 	s.expectSold(ids...)
 }
@@ -118,6 +122,7 @@ func (f *fragile) databaseOutage(t *testing.T) {
 	}
 	ids = append(ids, s.publish(20)...)
 	logged("cannot commit a batch")
+	f.expectUnready(t, "booking cannot write to its database", false)
 	if _, err := client.Get[booking.BookingView](t.Context(), f.Client, "/bookings/"+ids[0].String()); client.Code(err) != "UNAVAILABLE" {
 		t.Errorf("a read got %v, want UNAVAILABLE", err)
 	}
@@ -141,6 +146,8 @@ func (f *fragile) brokerOutage(t *testing.T) {
 	Check(t, f.broker.Close())
 	ids := s.accept(20)
 	logged("cannot relay the outbox") // by now the first records have been dropped from memory
+	f.expectUnready(t, "booking cannot reach Kafka", true)
+	awaitMetrics(t, f.System, `pavane_outbox_age_seconds{service="booking"} [1-9]`, `pavane_dependency_up{dependency="kafka",service="booking"} 0`)
 	ids = append(ids, s.accept(20)...)
 	f.startBroker(t)
 	s.expectSold(ids...)

@@ -164,7 +164,9 @@ func (s *System) Command(ctx context.Context, args ...string) *exec.Cmd {
 
 // CleanEnv is this process's environment without Pavane's settings, which could name a real deployment.
 func CleanEnv() []string {
-	return slices.DeleteFunc(os.Environ(), func(line string) bool { return strings.HasPrefix(line, "PAVANE_") })
+	return slices.DeleteFunc(os.Environ(), func(line string) bool {
+		return strings.HasPrefix(line, "PAVANE_") || strings.HasPrefix(line, "OTEL_")
+	})
 }
 
 // Publish sends events of any type, filling in ids and times that are zero.
