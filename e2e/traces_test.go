@@ -142,6 +142,7 @@ func (c connected) expiryTrace(t *testing.T) {
 	id := awaitingCustomer(c.Shop(t))
 	Must(c.DB(t, "booking").Exec(t.Context(), "UPDATE bookings SET expires_at = created_at WHERE id = $1", id))(t)
 	c.spans.awaitTree(t, id, map[string]string{
+		"pavane-payment: gateway confirm":          rootSpan,
 		"pavane-booking: Expire":                   rootSpan,
 		"pavane-inventory: process BookingExpired": "pavane-booking: send BookingExpired",
 		"pavane-tracker: process PaymentCancelled": "pavane-payment: send PaymentCancelled",

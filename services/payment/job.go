@@ -49,7 +49,9 @@ func (w *worker) advance(ctx context.Context, command saga.Command) (Payment, er
 		return Payment{}, err
 	}
 	for current.Call.Operation != "" {
+		_, span := w.rt.Span(ctx, command.BookingID, "gateway "+string(current.Call.Operation))
 		outcome, err := w.gateway.send(ctx, current.Call, &current.Payment)
+		span.End(err)
 		if err != nil {
 			return Payment{}, err
 		}
