@@ -20,9 +20,9 @@ func TestSchemathesisFindsNoServerError(t *testing.T) {
 	system := New(t, Options{})
 	p := system.Processes("")[0]
 	document := Must(p.OpenAPI(t.Context()))(t)
-	// Pavane would call any made-up URL that was stored as a webhook.
+	// Pavane would call any made-up URL that was stored as a webhook, and a pause answers bookings 503 on purpose.
 	maps.DeleteFunc(document.Paths, func(path string, _ map[string]json.RawMessage) bool {
-		return strings.HasPrefix(path, httpapi.Prefix+"/webhooks")
+		return strings.HasPrefix(path, httpapi.Prefix+"/webhooks") || path == httpapi.Prefix+"/bookings/pause"
 	})
 	dir := t.TempDir()
 	Check(t, os.WriteFile(filepath.Join(dir, "openapi.json"), Must(json.Marshal(document))(t), 0o600))
