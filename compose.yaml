@@ -18,6 +18,8 @@ x-settings: &settings
   PAVANE_CLIENT_KEY: ${PAVANE_CLIENT_KEY:?run deploy/compose/make-env.sh first}
   PAVANE_KAFKA_BROKERS: kafka:19092
   PAVANE_SCHEMA_REGISTRY_URL: http://registry:8081
+  OTEL_EXPORTER_OTLP_ENDPOINT:
+  PAVANE_TRACE_SAMPLE:
 
 # A setting with no value is passed on only if .env or the shell has it.
 services:
@@ -28,6 +30,9 @@ services:
       <<: *settings
       PAVANE_FRAUD_DATABASE_URL: postgres://fraud:${FRAUD_DATABASE_PASSWORD:?}@postgres/fraud
       PAVANE_FRAUD_SCORER:
+      PAVANE_FRAUD_SCORER_TLS:
+      PAVANE_FRAUD_SCORER_TOKEN:
+      PAVANE_FRAUD_SCORER_DOWN:
 
   promo:
     <<: *service
@@ -77,6 +82,7 @@ services:
       PAVANE_NOTIFICATION_DATABASE_URL: postgres://notification:${NOTIFICATION_DATABASE_PASSWORD:?}@postgres/notification
       PAVANE_SMTP_URL:
       PAVANE_MAIL_FROM:
+      PAVANE_WEBHOOK_ALLOW_PRIVATE:
 
   tracker:
     <<: *service
