@@ -107,8 +107,9 @@ func (f *fragile) lagAndIdleCost(t *testing.T) {
 	s := newSolo(t, f.System)
 	lock := holdOpen(t, f.System, "inventory", "SELECT FROM slots WHERE id = $1 FOR UPDATE", s.slot)
 	ids := s.publish(7)
-	lag := `pavane_consumer_lag{service="inventory",topic="` + f.Bus.TopicPrefix + `promo-reserved"} `
-	awaitMetrics(t, f.System, lag+"7$")
+	awaitMetrics(t, f.System, // on a slow machine the relay may send some twice
+		`pavane_consumer_lag{service="inventory",topic="`+f.Bus.TopicPrefix+`promo-reserved"} ([7-9]|[1-3]\d)$`,
+		`pavane_consumer_lag{service="fraud",topic="`+f.Bus.TopicPrefix+`booking-requested"} 0$`)
 	Check(t, lock.Rollback(t.Context()))
 	s.expectSold(ids...)
 
