@@ -123,6 +123,7 @@ func (b tab) search(pairs ...string) {
 	b.t.Helper()
 	b.visit("Flow")
 	b.do(chromedp.KeyEvent("/"))
+	b.fill("bookingId", "") // unlike a keyboard, chromedp types the character even though the page took the key
 	b.fill(pairs...)
 	b.press("main button", "Search")
 	b.await("location.hash", func(got string) bool { return got != "#/sagas" }, "a search")

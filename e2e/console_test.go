@@ -39,6 +39,8 @@ func TestTheConsole(t *testing.T) {
 
 func consoleKeys(_ *testing.T, shop Shop, b tab) {
 	b.sees("main", "FraudCheckPassed")
+	b.visit("Coupons")
+	b.sees("main", "There are no coupons yet")
 	b.await("document.cookie", func(got string) bool { return got == "" }, "no cookie that another site's request would carry")
 	b.press("button", "Sign out")
 	b.sees("main", "Operator key")
@@ -174,7 +176,7 @@ func consoleReview(t *testing.T, shop Shop, b tab) {
 
 func consoleOutage(t *testing.T, shop Shop, b tab) {
 	request, process := Request(shop.User(Price), shop.Slot(1)), shop.Processes("ledger")[0]
-	Eventually(t, func() error { return shop.AtRest(t.Context()) })
+	awaitRest(t, shop.System)
 	Check(t, process.Stop())
 	Check(t, shop.Publish(t.Context(), request))
 

@@ -27,11 +27,6 @@ func TestTheTrackersUpkeep(t *testing.T) {
 	t.Run("a long search goes on from its cursor", func(t *testing.T) { trackerLongSearch(t, system.Shop(t)) })
 }
 
-func awaitRest(shop Shop) {
-	shop.T.Helper()
-	Eventually(shop.T, func() error { return shop.AtRest(shop.T.Context()) })
-}
-
 func trackerRebuild(t *testing.T, shop Shop) {
 	slot := shop.Slot(2)
 	kept := Must(shop.Book(booking.BookRequest{UserID: shop.User(Price), SlotID: slot, Quantity: 1}))(t)
@@ -40,7 +35,7 @@ func trackerRebuild(t *testing.T, shop Shop) {
 	failed := Request(shop.User(0), slot)
 	Check(t, shop.Publish(t.Context(), failed))
 	read := func() []tracker.SagaView {
-		awaitRest(shop)
+		awaitRest(t, shop.System)
 		return []tracker.SagaView{
 			shop.Await(kept.ID, tracker.Completed), shop.Await(cancelled.ID, tracker.Cancelled), shop.Await(failed.BookingID, tracker.Failed),
 		}
@@ -104,7 +99,7 @@ func trackerRetention(t *testing.T, shop Shop) {
 	Check(t, dismiss(orphan.BookingID))
 	done.EventID = uuid.New()
 	Check(t, shop.Publish(t.Context(), done, orphan))
-	awaitRest(shop)
+	awaitRest(t, shop.System)
 	Check(t, onlyListed())
 
 	Must(shop.Cancel(done.BookingID))(t)

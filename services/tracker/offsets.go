@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,11 +44,13 @@ func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[Service
 	commits := admin.FetchManyOffsets(ctx, groups...)
 	starts, startsErr := admin.ListStartOffsets(ctx, topics(prefix)...)
 	ends, endsErr := admin.ListEndOffsets(ctx, topics(prefix)...)
-	err := errors.Join(groupsErr, startsErr, endsErr)
+	err := cmp.Or(groupsErr, startsErr, endsErr)
 	for i, s := range console.Flow.Services {
 		committed := commits[groups[i]]
-		if !errors.Is(committed.Err, kerr.GroupIDNotFound) { // a service that has never run
-			err = errors.Join(err, committed.Err)
+		for _, failure := range []error{committed.Err, described[groups[i]].Err} {
+			if !errors.Is(failure, kerr.GroupIDNotFound) { // which only says that the service has never run
+				err = cmp.Or(err, failure)
+			}
 		}
 		lag := ServiceLag{Service: s.Name, Replicas: len(described[groups[i]].Members)}
 		for _, t := range events.All {
@@ -58,7 +61,7 @@ func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[Service
 		page.Items = append(page.Items, lag)
 	}
 	if err != nil {
-		return page, httpapi.NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", "Kafka does not give the offsets: "+events.Clip(err.Error()))
+		return page, httpapi.NewProblem(http.StatusServiceUnavailable, "LAG_UNKNOWN", "Kafka does not give the offsets: "+events.Clip(err.Error()))
 	}
 	return page, nil
 }

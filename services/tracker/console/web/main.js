@@ -34,6 +34,7 @@ let visit;
 function show(markSection) {
   visit?.abort();
   visit = new AbortController();
+  document.querySelector("dialog")?.close(); // it asked about the page that was left
   const [route, search] = (location.hash.slice(1) || "/").split(/\?(.*)/);
   const [, name, id] = route.split("/");
   const section = sections.find((s) => s.name === name);

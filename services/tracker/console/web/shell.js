@@ -3,8 +3,8 @@
 import { signOut } from "./lib/api.js";
 import { h, patch } from "./lib/dom.js";
 import { compact, plural } from "./lib/format.js";
-import { button, link, notice } from "./lib/parts.js";
-import { status } from "./lib/status.js";
+import { button, link, notice, text } from "./lib/parts.js";
+import { isOut, status } from "./lib/status.js";
 
 /** Returns a function that marks the current section. */
 export function startShell(sections) {
@@ -26,7 +26,8 @@ export function startShell(sections) {
     if (!document.hidden) {
       system = await status();
       drawNav();
-      patch(document.getElementById("alerts"), alerts(system));
+      patch(document.getElementById("alerts"), outages(system),
+        system.pause && notice("warn", h("b", null, "New bookings are paused: "), text(system.pause.reason)));
     }
     setTimeout(watch, 2000);
   })();
@@ -38,9 +39,9 @@ export function startShell(sections) {
   };
 }
 
-function alerts({ services }) {
+function outages({ services }) {
   if (services.every((service) => service.down)) return notice("bad", h("b", null, "No service is answering."));
-  return services.filter((service) => service.down || service.replicas === 0).map((service) => notice("bad",
+  return services.filter(isOut).map((service) => notice("bad",
     h("b", null, `The ${service.name} service is not ${service.down ? "answering" : "reading its topics"}.`),
     service.sagas > 0 && ` It holds up ${plural(service.sagas, "saga")}.`,
     service.stuck > 0 && [" ", link("/stuck", "See those that are stuck")]));

@@ -11,7 +11,9 @@ export function signOut() {
 
 /** Keeps the key for this tab, if the API takes it for an operator's. */
 export async function signIn(key) {
-  await call("GET", "/sagas?limit=1", { key });
+  await call("GET", "/sagas?limit=1", { key }).catch((problem) => {
+    if (problem.code !== "UNAVAILABLE") throw problem; // the key is checked before the database is needed
+  });
   sessionStorage.setItem(stored, key);
 }
 

@@ -1,12 +1,12 @@
 import { h } from "./dom.js";
-import { clock, compact, count, dateTime, sum } from "./format.js";
+import { between, clock, compact, count, dateTime, sum } from "./format.js";
 
 /** Stacked bars over time. Each step has `at` and a number under the name of each series, which is [name, tone]. */
 export function chart(steps, series) {
   const total = (step) => sum(series, ([name]) => step[name]);
   const top = roundUp(Math.max(...steps.map(total)));
   const [first, middle, last] = [0, steps.length >> 1, -1].map((i) => steps.at(i).at);
-  const label = new Date(last) - new Date(first) < 86_400_000 ? clock : dateTime;
+  const label = between(first, Date.now()) < 86_400_000 ? clock : dateTime;
   const describe = (amountOf) => series.map(([name]) => `${count(amountOf(name))} ${name}`).join(", ");
   const overall = (name) => sum(steps, (step) => step[name]);
   return h("figure", { class: "chart" },

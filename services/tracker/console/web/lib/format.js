@@ -17,7 +17,7 @@ export function duration(ms) {
 
 export const between = (from, to) => new Date(to) - new Date(from);
 
-export const ago = (time) => (between(time, Date.now()) < 1000 ? "just now" : `${duration(between(time, Date.now()))} ago`);
+export const ago = (time) => (between(time, Date.now()) < 1000 ? "just now" : `${duration(between(time, Date.now())).replace(/\.\d/, "")} ago`);
 
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
 

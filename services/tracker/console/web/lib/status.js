@@ -7,10 +7,14 @@ export const flow = await (await fetch("console/flow.json")).json();
 
 export const isUndo = (type) => flow.undo.includes(type);
 
+/** Whether a service does no work: it gives no answer, or no replica of it reads its topics. */
+export const isOut = (service) => service.down || service.replicas === 0;
+
 async function read() {
-  const [activity, lag, ...groups] = await Promise.all([
+  const [activity, lag, pause, ...groups] = await Promise.all([
     attempt("/sagas/activity"),
     attempt("/sagas/lag"),
+    attempt("/bookings/pause"),
     ...flow.services.map(({ name }) => attempt(path`/dead-letters/${name}/groups`)), // every service answers this
   ]);
   const waiting = activity.value?.waiting ?? [];
@@ -29,6 +33,7 @@ async function read() {
   return {
     services, waiting, reviews,
     activity: activity.value,
+    pause: pause.value,
     lagProblem: activity.value && lag.problem,
     inFlight: sum(waiting, (w) => w.sagas) - reviews,
     stuck: sum(waiting, (w) => w.stuck),

@@ -2,7 +2,7 @@
 
 import { h, svg } from "../lib/dom.js";
 import { compact, plural, rate, sum } from "../lib/format.js";
-import { isUndo } from "../lib/status.js";
+import { isOut, isUndo } from "../lib/status.js";
 
 const width = 1400;
 const height = 104;
@@ -55,13 +55,13 @@ function arcs(row, all, undo, rateOf, traced) {
 }
 
 function condition(service) {
-  if (service.down || service.replicas === 0) return "bad";
+  if (isOut(service)) return "bad";
   return service.stuck > 0 || service.deadLetters > 0 ? "warn" : "good";
 }
 
 function vitals(service) {
   return h("div", { class: "vitals" },
-    service.down && h("b", null, "down"),
+    isOut(service) && h("b", null, "down"),
     h("span", { title: "Records that it has yet to read" }, "lag ", service.lag === undefined ? "?" : compact(service.lag)),
     service.stuck > 0 ? h("a", { href: "#/stuck" }, `${compact(service.stuck)} stuck`) : service.sagas > 0 && h("span", null, `${compact(service.sagas)} waiting`),
     service.deadLetters > 0 && h("a", { href: "#/dead-letters" }, `${compact(service.deadLetters)} dead`));

@@ -4,7 +4,7 @@ import { between, count, duration, words } from "../lib/format.js";
 import { ask, choice, field, form, submit, toast } from "../lib/forms.js";
 import { live } from "../lib/live.js";
 import { badge, button, code, heading, pagedTable, pageSize, panel, sagaLink, slotLink, stateBadge, tile, tiles, walletLink, when } from "../lib/parts.js";
-import { status } from "../lib/status.js";
+import { isOut, status } from "../lib/status.js";
 
 const states = ["STARTED", "COMPENSATING", "MANUAL_REVIEW", "COMPLETED", "FAILED", "CANCELLED"];
 
@@ -58,7 +58,7 @@ export function stuckPage(place) {
 function diagnose({ services }, party) {
   const service = services.find(({ name }) => name === party);
   if (!service) return party === "customer" ? "3-D Secure is not done" : "a cancellation came, but no request";
-  if (service.down || service.replicas === 0) return "it is down: start it";
+  if (isOut(service)) return "it is down: start it";
   if (service.deadLetters > 0) return "it has dead letters: retry them";
   return service.lag > 0 ? `it is ${count(service.lag)} records behind` : "it is running: read its log";
 }

@@ -56,5 +56,12 @@ export function slotPage({ id, signal }) {
 function salePanel({ value: sale, problem }) {
   if (!sale?.steps.length) return panel("The sale", null, empty(problem?.message ?? "Nobody has tried to book it yet."));
   return panel("The sale", `${sale.capped ? "The latest 20,000 bookings" : "Bookings"} per ${duration(sale.stepSeconds * 1000)}, as they stand now`,
-    h("div", { class: "tall" }, chart(sale.steps, [["completed", "good"], ["unfinished", "busy"], ["failed", "bad"], ["cancelled", "plain"]])));
+    h("div", { class: "tall" }, chart(padded(sale), [["completed", "good"], ["unfinished", "busy"], ["failed", "bad"], ["cancelled", "plain"]])));
+}
+
+// Empty steps in front keep the first few bookings from filling the chart.
+function padded({ steps, stepSeconds }) {
+  const missing = Math.max(0, 30 - steps.length);
+  const before = (_, i) => ({ at: new Date(steps[0].at) - (missing - i) * stepSeconds * 1000, completed: 0, unfinished: 0, failed: 0, cancelled: 0 });
+  return [...Array.from({ length: missing }, before), ...steps];
 }

@@ -44,5 +44,5 @@ export function timeline(saga, chosen, choose) {
 function stepTime(ms, longest, event) {
   if (ms === null) return h("span", { class: "step" }, clock(event.occurredAt));
   if (ms < 0) return h("span", { class: "step", title: `Its producer's clock is at least ${duration(-ms)} behind` }, "clock skew");
-  return h("span", { class: "step", title: "Since the event that it follows" }, h("i", { style: `--share:${ms / longest}` }), `+${duration(ms)}`);
+  return h("span", { class: "step", title: "Since the event that it follows" }, h("i", { style: `--share:${ms / longest}` }), h("span", null, `+${duration(ms)}`));
 }
