@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/embedded/gateway"
+	"github.com/pavane-saga/pavane/saga"
+	"github.com/pavane-saga/pavane/services/booking"
+	"github.com/pavane-saga/pavane/services/inventory"
+	"github.com/pavane-saga/pavane/services/ledger"
+	"github.com/pavane-saga/pavane/services/payment"
+	"github.com/pavane-saga/pavane/services/promo"
+)
+
+// soundRun has a confirmed wallet booking, a card booking cancelled for half, and one that found the slot sold out.
+func soundRun() (*sale, books) {
+	u, hall, c := &user{id: "ann", funds: 5000}, &slot{"hall", 2, 2, 50}, &coupon{"TEN", 1}
+	s := &sale{[]*user{u}, []*slot{hall}, []*coupon{c}, []*order{
+		{id: uuid.New(), user: u, slot: hall, coupon: c, quantity: 2, told: booking.Confirmed},
+		{id: uuid.New(), user: u, slot: hall, quantity: 1, card: gateway.CardVisa, cancels: true, toldRefund: new(int64(500))},
+		{id: uuid.New(), user: u, slot: hall, quantity: 1, told: booking.Failed, toldReason: events.SoldOut},
+	}}
+	b := books{
+		bookings: map[uuid.UUID]booking.BookingView{},
+		slots:    map[string]inventory.Slot{"hall": {Sold: 2}},
+		coupons:  map[string]promo.Coupon{"TEN": {Redeemed: 1}},
+		accounts: map[string]ledger.Balance{"wallet:ann": {Balance: "3200"}, "supplier:hall": {Balance: "2500"}},
+		intents:  []gateway.Book{{Metadata: map[string]string{payment.BookingTag: s.orders[1].id.String()}, Captured: 1000, Refunded: 500}},
+	}
+	for i, v := range []booking.BookingView{
+		{Status: booking.Confirmed, Total: 1800, ConfirmedAt: &time.Time{}},
+		{Status: booking.Cancelled, Total: 1000, Refund: 500, ConfirmedAt: &time.Time{}},
+		{Status: booking.Failed, Reason: events.SoldOut},
+	} {
+		v.ID, v.UserID, v.SlotID, v.Quantity = s.orders[i].id, "ann", "hall", s.orders[i].quantity
+		b.bookings[v.ID] = v
+	}
+	return s, b
+}
+
+func TestTheJudgeFindsEachKindOfHarm(t *testing.T) {
+	if problems := judge(soundRun()); problems != nil {
+		t.Fatal(problems)
+	}
+	for want, harm := range map[string]func(*sale, *books){
+		"is lost":                    func(s *sale, b *books) { delete(b.bookings, s.orders[2].id) },
+		"nobody asked":               func(_ *sale, b *books) { b.bookings[uuid.New()] = booking.BookingView{} },
+		"should have ended":          func(s *sale, b *books) { b.bookings[s.orders[2].id] = booking.BookingView{Status: booking.Pending} },
+		"told that it was confirmed": func(s *sale, _ *books) { s.orders[2].told = booking.Confirmed },
+		"was told EXPIRED":           func(s *sale, _ *books) { s.orders[2].toldReason = events.Expired },
+		"another refund":             func(s *sale, _ *books) { *s.orders[1].toldRefund = 1000 },
+		"the customer cancelled":     func(s *sale, _ *books) { s.orders[0].cancels = true },
+		"nobody cancelled":           func(s *sale, _ *books) { s.orders[1].cancels = false },
+		"never have been confirmed":  func(s *sale, _ *books) { s.users[0].blocked = true },
+		"gave no cause":              func(s *sale, _ *books) { s.slots[0].capacity = plenty },
+		"oversold":                   func(s *sale, _ *books) { s.slots[0].capacity = 1 },
+		"over its limit":             func(s *sale, _ *books) { s.slots[0].maxPerUser = 1 },
+		"overused":                   func(s *sale, _ *books) { s.coupons[0].maxUses = 0 },
+		"overdrawn":                  func(s *sale, _ *books) { s.users[0].funds = 1000 },
+		"1 held":                     func(_ *sale, b *books) { b.slots["hall"] = inventory.Slot{Sold: 2, Held: 1} },
+		"1 reserved":                 func(_ *sale, b *books) { b.coupons["TEN"] = promo.Coupon{Redeemed: 1, Reserved: 1} },
+		"wallet:ann has 1400":        func(_ *sale, b *books) { b.accounts["wallet:ann"] = ledger.Balance{Balance: "1400"} },
+		"holds has 7":                func(_ *sale, b *books) { b.accounts["holds"] = ledger.Balance{Balance: "7"} },
+		"charged 2 times":            func(_ *sale, b *books) { b.intents = append(b.intents, b.intents[0]) },
+		"cost its card 1000":         func(_ *sale, b *books) { b.intents[0].Refunded = 0 },
+		"still holds":                func(_ *sale, b *books) { b.intents[0].Held = 1 },
+		"for no card booking":        func(_ *sale, b *books) { b.intents = append(b.intents, gateway.Book{}) },
+	} {
+		s, b := soundRun()
+		harm(s, &b)
+		if err := errors.Join(judge(s, b)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestTheJudgeWantsExactlyTheBadRecordsParked(t *testing.T) {
+	bad, at := []*kgo.Record{{Topic: "cancellation-requested", Offset: 7}}, place{"cancellation-requested", 0, 7}
+	if problems := judgeDeadLetters(bad, "", map[string]map[place]saga.DeadLetter{"booking": {at: {}}, "tracker": {at: {}}}); problems != nil {
+		t.Error(problems)
+	}
+	if problems := judgeDeadLetters(bad, "", map[string]map[place]saga.DeadLetter{"booking": {at: {}}, "fraud": {at: {}}}); len(problems) != 2 {
+		t.Errorf("want one missing in tracker and one too many in fraud, got %v", problems)
+	}
+}
