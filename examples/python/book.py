@@ -13,7 +13,7 @@ from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerialize
 from confluent_kafka.serialization import MessageField, SerializationContext
 
 PREFIX = os.environ.get("PAVANE_TOPIC_PREFIX", "pavane.")
-KAFKA = {"bootstrap.servers": os.environ["PAVANE_KAFKA_BROKERS"]}
+KAFKA = {"bootstrap.servers": os.environ["PAVANE_KAFKA_BROKERS"], "log_level": 4}
 REGISTRY = SchemaRegistryClient({"url": os.environ["PAVANE_SCHEMA_REGISTRY_URL"]})
 SCHEMA = (Path(__file__).resolve().parents[2] / "schemas" / "booking-requested.avsc").read_text()
 TIMEOUT = 60
