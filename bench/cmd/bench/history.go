@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/procfs"
+
+	"github.com/pavane-saga/pavane/bench/load"
+	"github.com/pavane-saga/pavane/e2e/harness"
+	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/backoff"
+)
+
+type historyCommand struct {
+	rigFlags
+	Backlog  int `default:"1000000" help:"Requests that wait while the services are stopped, and then make the history."`
+	Bookings int `default:"40000" help:"Bookings in each timed run."`
+}
+
+func (c *historyCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(r *rig) error {
+		r.warmUp = 1000
+		return r.deploy(ctx, 1, func(d deployment) error {
+			short, err := timeInterfaces(ctx, d)
+			if err != nil {
+				return err
+			}
+			header("Measure", "Result")
+			for _, step := range []func(context.Context, *rig, deployment) error{c.rates, c.backlog, c.rates, idle, c.shapes} {
+				if err := step(ctx, r, d); err != nil {
+					return err
+				}
+			}
+			long, err := timeInterfaces(ctx, d)
+			header("Call or command", "Short history (ms)", "Long history (ms)")
+			for i := range long {
+				row("`"+long[i].name+"`", figure(short[i].ms), figure(long[i].ms))
+			}
+			return err
+		})
+	})
+}
+
+// rates gives the median of three runs with each kind of id.
+func (c *historyCommand) rates(ctx context.Context, _ *rig, d deployment) error {
+	stored, err := d.Count(ctx, "booking", "SELECT count(*) FROM bookings")
+	if err != nil {
+		return err
+	}
+	s := samples{}
+	for range 3 {
+		for _, measure := range []string{spread, randomIDs} {
+			result, err := d.Run(ctx, load.Plan{Bookings: c.Bookings / 2, InFlight: saturating, Pick: d.Spread, RandomIDs: measure == randomIDs})
+			if err != nil {
+				return err
+			}
+			s.add(measure, pavane, result.Rate)
+		}
+	}
+	for _, measure := range []string{spread, randomIDs} {
+		row(fmt.Sprintf("%s, from %d stored", measure, stored), figure(s.median(measure, pavane)))
+	}
+	return nil
+}
+
+// backlog also restarts every service, so that its peak memory is that of catching up.
+func (c *historyCommand) backlog(ctx context.Context, _ *rig, d deployment) error {
+	all := d.Processes("")
+	if err := each(all, (*harness.Process).Stop); err != nil {
+		return err
+	}
+	last, err := publishAll(ctx, d, load.Plan{Bookings: c.Backlog, Pick: d.Spread})
+	if err != nil {
+		return err
+	}
+	log.Println("the backlog is published")
+	start := time.Now()
+	if err := startAll(ctx, all); err != nil {
+		return err
+	}
+	if err := d.AwaitSettled(ctx, last); err != nil {
+		return err
+	}
+	row(fmt.Sprintf("Working off a backlog of %d (bookings/s)", c.Backlog), figure(float64(c.Backlog)/time.Since(start).Seconds()))
+	for _, p := range all {
+		process, err := procfs.NewProc(p.PID())
+		if err != nil {
+			return err
+		}
+		status, err := process.NewStatus()
+		if err != nil {
+			return err
+		}
+		row("Peak memory of "+p.Services[0]+" (MB)", figure(float64(status.VmHWM)/1e6))
+	}
+	return nil
+}
+
+// publishAll does not wait for outcomes. It returns the last bookings, enough to meet every partition.
+func publishAll(ctx context.Context, d deployment, plan load.Plan) (last []uuid.UUID, err error) {
+	var batch []events.Event
+	for i := 0; i < plan.Bookings && err == nil; i++ {
+		request := plan.Request(i)
+		if i >= plan.Bookings-64 {
+			last = append(last, request.BookingID)
+		}
+		if batch = append(batch, request); len(batch) == 5000 || i == plan.Bookings-1 {
+			err, batch = d.Publish(ctx, batch...), nil
+		}
+	}
+	return last, err
+}
+
+func each(processes []*harness.Process, do func(*harness.Process) error) (err error) {
+	for _, p := range processes {
+		err = errors.Join(err, do(p))
+	}
+	return err
+}
+
+func startAll(ctx context.Context, processes []*harness.Process) error {
+	if err := each(processes, (*harness.Process).Spawn); err != nil {
+		return err
+	}
+	return each(processes, func(p *harness.Process) error { return p.WaitReady(ctx) })
+}
+
+// idle gives the quietest of three periods, since vacuuming after the load is not idleness.
+func idle(ctx context.Context, r *rig, d deployment) error {
+	const period = 15 * time.Second
+	quietest := 200.0
+	for range 3 {
+		used, err := r.during(ctx, d, func() error { return backoff.Sleep(ctx, period) })
+		if err != nil {
+			return err
+		}
+		percent := 0.0
+		for name, seconds := range used.cpu {
+			if name != "Kafka" && name != "driver" {
+				percent += 100 * seconds / period.Seconds()
+			}
+		}
+		quietest = min(quietest, percent)
+	}
+	row("Idle services and PostgreSQL (% of a core)", figure(quietest))
+	return nil
+}
