@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -81,12 +82,23 @@ func (w *worker) addFile(t *testing.T, name string, text []byte) {
 	w.args = append(w.args, path)
 }
 
-func (w *worker) start(t *testing.T) (kill func()) {
+// start returns once every connector reads its slot.
+func (w *worker) start(t *testing.T, s *System) (kill func()) {
 	cmd := kafka.Java(context.Background(), Must(kafka.ClassPath(t.Context()))(t),
 		append([]string{"-Dlog4j2.level=INFO", "org.apache.kafka.connect.cli.ConnectStandalone"}, w.args...)...)
-	cmd.Env = append(CleanEnv(), w.env...)
+	cmd.Dir, cmd.Env = w.dir, append(CleanEnv(), w.env...)
 	process := Must(child.Start(cmd, filepath.Join(w.dir, "connect.log"), syscall.SIGKILL))(t)
 	kill = func() { Check(t, process.Stop(syscall.SIGKILL)) }
 	t.Cleanup(kill)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
+	Check(t, process.AwaitReady(ctx, func(ctx context.Context) error {
+		time.Sleep(time.Second)
+		active, err := s.Count(ctx, "booking", "SELECT count(*) FROM pg_replication_slots WHERE active")
+		if connectors := len(w.args) - 1; err == nil && active != connectors {
+			err = fmt.Errorf("%d of %d connectors are reading", active, connectors)
+		}
+		return err
+	}))
 	return kill
 }

@@ -62,9 +62,7 @@ func TestSagasCompleteThroughDebezium(t *testing.T) {
 		}
 	}
 	connect := newWorker(t, s, emitters)
-	kill := connect.start(t)
-	allReading := fmt.Sprintf("SELECT %d - count(*) FROM pg_replication_slots WHERE active", len(emitters))
-	awaitZero(t, s, allReading)
+	kill := connect.start(t, s)
 	shop.Await(early, tracker.Completed)
 
 	t.Log("one runs while all is up")
@@ -83,8 +81,7 @@ func TestSagasCompleteThroughDebezium(t *testing.T) {
 		logged.EventID, logged.BookingID, record.Topic, logged.Type().Name, record.Value))(t)
 	Must(db.Exec(ctx, "DELETE FROM outbox WHERE id = $1", logged.EventID))(t)
 	waiting := book()
-	connect.start(t)
-	awaitZero(t, s, allReading)
+	connect.start(t, s)
 	shop.Await(logged.BookingID, tracker.Completed)
 	shop.Await(waiting, tracker.Completed)
 	Eventually(t, func() error { return s.AtRest(ctx) })
