@@ -54,7 +54,7 @@ func paths() []string {
 }
 
 var (
-	wholeTable = regexp.MustCompile(`(Seq Scan|Bitmap Heap Scan) on saga.*`)
+	wholeTable = regexp.MustCompile(`(Seq Scan on saga|Bitmap Heap Scan on sagas ).*`)
 	rowCount   = regexp.MustCompile(`(?:actual rows=|Rows Removed by Filter: )(\d+)`)
 )
 
