@@ -53,6 +53,7 @@ type sale struct {
 	handled  [][]handling // by node
 	waiting  []delivery
 	bookings []saga.Command
+	seen     map[string]int // counts the events by name
 }
 
 type delivery struct {
@@ -67,8 +68,8 @@ type handling struct {
 	emitted []string
 }
 
-func runSale(t *rapid.T) *sale {
-	s := &sale{T: t, shop: stockedShop()}
+func runSale(t *rapid.T, seen map[string]int) *sale {
+	s := &sale{T: t, seen: seen, shop: stockedShop()}
 	s.nodes = s.shop.Nodes()
 	s.handled = make([][]handling, len(s.nodes))
 	for range 6 {
@@ -76,8 +77,8 @@ func runSale(t *rapid.T) *sale {
 	}
 	s.book()
 	steps := slices.Concat(slices.Repeat([]func(){s.deliver}, 24), slices.Repeat([]func(){s.callGateway}, 8),
-		[]func(){s.book, s.book, s.interrupt, s.repeat, s.repeat, s.deposit})
-	for range 400 {
+		[]func(){s.book, s.book, s.interrupt, s.interrupt, s.repeat, s.repeat, s.deposit})
+	for range 500 {
 		steps[s.uniform(len(steps))]()
 	}
 	return s
@@ -113,6 +114,7 @@ func (s *sale) handle(d delivery) {
 	}
 	s.handled[d.node] = append(s.handled[d.node], h)
 	for _, e := range emitted {
+		s.seen[e.Type().Name]++
 		s.publish(e)
 	}
 }
@@ -164,7 +166,7 @@ func (s *sale) book() {
 }
 
 func (s *sale) interrupt() {
-	head := pick(s, s.bookings...)
+	head := pick(s, s.bookings[:len(s.bookings)/2+1]...) // the older half, so that many are confirmed first
 	s.send(pick[saga.Message](s, &booking.Expire{Command: head}, &booking.Cancel{Command: head, AtLeast: pick(s, 0, 100)},
 		&events.CancellationRequested{Header: events.Header{EventID: uuid.New(), BookingID: head.BookingID}, Reason: "ill"}))
 }

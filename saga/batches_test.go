@@ -34,8 +34,9 @@ import (
 // in batches of random sizes, and all at once. The events, the answers and the rows must be the same each time.
 func TestAnySplitIntoBatchesGivesTheSameResult(t *testing.T) {
 	runtimes := startRuntimes(t)
-	seeded.Check(t, 6, func(t *rapid.T) {
-		s := runSale(t)
+	seen := map[string]int{}
+	seeded.Check(t, 4, func(t *rapid.T) {
+		s := runSale(t, seen)
 		for i, rt := range runtimes {
 			for _, size := range []func() int{func() int { return 1 }, func() int { return 1 + s.uniform(20) }, func() int { return 1000 }} {
 				db := serviceDB{t, rt}
@@ -45,12 +46,19 @@ func TestAnySplitIntoBatchesGivesTheSameResult(t *testing.T) {
 					db.commit(batch[:n])
 					batch = batch[n:]
 				}
+				db.compareEvents(s.handled[i])
 				for _, table := range shopTables[rt.Name] {
 					table.compare(db, s.shop)
 				}
 			}
 		}
 	})
+	t.Log("events:", seen)
+	for _, name := range []string{"SlotReserveFailed", "PromoReserveFailed", "FundsHoldFailed", "FundsReleased", "FundsRefunded", "PaymentCaptured"} {
+		if seen[name] == 0 {
+			t.Errorf("no sale got as far as %s", name)
+		}
+	}
 }
 
 func must[T any](value T, err error) T {
@@ -128,15 +136,21 @@ func (db serviceDB) reset() {
 
 func (db serviceDB) commit(batch []handling) {
 	var messages []saga.Message
-	var want, got []string
 	for _, h := range batch {
-		messages, want = append(messages, h.message), append(want, h.emitted...)
+		messages = append(messages, h.message)
 	}
 	if err := db.rt.CommitBatch(db.Context(), messages); err != nil {
 		db.Fatalf("%s: %v", db.rt.Name, err)
 	}
 	for _, h := range batch {
 		db.requireSame("answers", []string{timeless(h.message)}, []string{h.answer})
+	}
+}
+
+func (db serviceDB) compareEvents(handled []handling) {
+	var want, got []string
+	for _, h := range handled {
+		want = append(want, h.emitted...)
 	}
 	var name string
 	var payload []byte
