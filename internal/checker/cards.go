@@ -28,7 +28,7 @@ type desk struct {
 	Card card
 	// A job that is polling may sleep for days, so no other call may wait for it.
 	JobAwake, JobPolling bool
-	NeedlessJob          bool
+	Fault                string // what the last message should not have done
 	// The last failure that was announced, until the operator has dealt with it.
 	Failed  payment.Operation
 	Attempt int
@@ -61,10 +61,13 @@ func (n cardNode) CheckLimits() error {
 		return errors.New("a payment belongs to no booking")
 	}
 	for id, d := range n.desks {
-		if d.NeedlessJob {
-			return errors.New("a message that changes nothing starts a job")
+		if d.Fault != "" {
+			return errors.New(d.Fault)
 		}
 		p := n.state.Payments[id]
+		if len(d.Card.Sent) > 0 && d.Card.Sent[0].Key != p.Next().Key {
+			return errors.New("a payment gives up on a call that the gateway may yet get")
+		}
 		if p.SpentKeys > 2*n.mishaps+2 { // each mishap and each retry may cost a key
 			return errors.New("a payment keeps making calls that fail")
 		}
@@ -95,7 +98,12 @@ func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) 
 		emitted = n.node.Apply(m, now)
 	}
 	d.followOperator(m, emitted)
-	d.NeedlessJob = len(n.state.Jobs) > 0 && n.state.Payments[id] == before
+	if len(n.state.Jobs) > 0 && n.state.Payments[id] == before {
+		d.Fault = "a message that changes nothing starts a job"
+	}
+	if before.Want == payment.WantNoCharge && len(emitted) > 0 && nameOf(emitted[0]) == "PaymentActionRequired" {
+		d.Fault = "the customer is asked to authenticate a payment that is called off"
+	}
 	d.JobAwake, n.state.Jobs = d.JobAwake || len(n.state.Jobs) > 0, nil
 	if p, exists := n.state.Payments[id]; exists {
 		d.Card.Amount, d.Card.RefundDue = p.Amount, p.RefundDue
@@ -111,7 +119,7 @@ func (d *desk) followOperator(m saga.Message, emitted []events.Event) {
 		switch c := &d.Card; {
 		case e.Action != events.ActionSettled:
 		case d.Failed == payment.Refund:
-			c.RefundedByHand = c.refunded() == 0
+			c.RefundedByHand, c.RefundIsFinal = c.refunded() == 0, true // payment does not watch a refund that is settled
 		case c.Intent == payment.IntentHeld:
 			c.Intent = payment.IntentCaptured
 		default:
@@ -163,6 +171,18 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 	for _, shown := range slices.Concat(d.Card.Notices, strayNotices) { // never due, since webhooks may not be set up
 		add("a webhook "+summary(shown), false, func(n cardNode, _ *desk) []events.Event {
 			return n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+		})
+	}
+	p := n.state.Payments[id]
+	if p.Want == payment.WantFee { // a final want stays, whatever comes
+		add("a stray BookingFailed", false, func(n cardNode, _ *desk) []events.Event {
+			return n.node.Apply(&events.BookingFailed{Facts: *p.Facts, Created: true}, Start)
+		})
+	}
+	if refund := d.Card.refund(p.RefundID); p.Status == payment.Refunded && refund.Status == payment.RefundSucceeded {
+		add("a poll after a month", false, func(n cardNode, d *desk) []events.Event {
+			d.Card.RefundIsFinal = true
+			return n.node.Apply(&payment.Answer{Command: head, Call: next, Outcome: payment.Outcome{Refund: refund}}, Start.AddDate(0, 0, 31))
 		})
 	}
 	return options

@@ -17,6 +17,7 @@ type card struct {
 	Mishaps           int          // how many more times anything may go other than smoothly
 
 	ChargedByHand, RefundedByHand bool
+	RefundIsFinal                 bool // a bank can no longer send it back
 
 	// Answers and webhooks, like events, are never used up.
 	Sent    []payment.Call
@@ -98,7 +99,9 @@ func (c *card) drift() (turns []turn) {
 			outcomes[0].due = true
 			turns = append(turns, outcomes...)
 		case payment.RefundSucceeded:
-			turns = append(turns, outcomes[1])
+			if !c.RefundIsFinal {
+				turns = append(turns, outcomes[1])
+			}
 		}
 	}
 	if late := c.results(c.Unfinished); late != nil && c.Unfinished.Operation != payment.Create {

@@ -110,7 +110,7 @@ func notice(p *Payment, c *Notice, now time.Time) []events.Event {
 	switch {
 	case p.next() == PollIntent && intent.ID == p.IntentID && intent.Status != IntentChallenged:
 		return p.afterConfirm(c.Outcome, now)
-	case refund.ID != "" && refund.ID == p.RefundID, p.Sent == Refund && refund.Key == p.key(Refund):
+	case refund.ID != "" && refund.ID == p.RefundID, refund.Key == p.key(Refund):
 		p.Sent = "" // the webhook may be ahead of the answer
 		return p.afterRefund(c.Outcome, now)
 	}

@@ -112,7 +112,7 @@ func build(dir string, files map[string][]byte) (string, error) {
 	if err := os.WriteFile(overlayPath, text, 0o600); err != nil {
 		return "", err
 	}
-	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-tags=slow", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the mutants: %w\n%s", err, output)
 	}
 	return binary, nil
