@@ -106,15 +106,17 @@ func expectNothingParked(t *testing.T, s *System) {
 // watchLog returns a function that waits until the process logs the text anew.
 func watchLog(t *testing.T, p *Process) (await func(text string)) {
 	start := len(Must(os.ReadFile(p.Log))(t))
-	return func(text string) {
-		t.Helper()
-		Eventually(t, func() error {
-			if !strings.Contains(string(Must(os.ReadFile(p.Log))(t)[start:]), text) {
-				return fmt.Errorf("%s does not say %q", p.Log, text)
-			}
-			return nil
-		})
-	}
+	return func(text string) { awaitLog(t, p, start, text) }
+}
+
+func awaitLog(t *testing.T, p *Process, start int, text string) {
+	t.Helper()
+	Eventually(t, func() error {
+		if !strings.Contains(string(Must(os.ReadFile(p.Log))(t)[start:]), text) {
+			return fmt.Errorf("%s does not say %q", p.Log, text)
+		}
+		return nil
+	})
 }
 
 // holdOpen runs a statement in a transaction that the caller ends.

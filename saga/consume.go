@@ -118,7 +118,16 @@ func (rt *Runtime) finish(p *poll) {
 	rt.queued.Release(p.bytes)
 }
 
-// fetchFailed logs what the client retries by itself. A batch too large to unpack would stop its
+// rejoin has the client ask for all its partitions again. It gives up on one whose committed
+// offset was refused, as that of a very new topic or under a late ACL is, until the next rebalance.
+func (rt *Runtime) rejoin(context.Context) error {
+	if rt.mustRejoin.Swap(false) {
+		rt.consumer.ForceRebalance()
+	}
+	return nil
+}
+
+// fetchFailed logs what is tried again. A batch too large to unpack would stop its
 // partition for good, so it is stepped over, and a dead letter says where on the topic it lies.
 func (rt *Runtime) fetchFailed(ctx context.Context, failure kgo.FetchError) {
 	if errors.Is(failure.Err, errUnpackLater) {
@@ -127,6 +136,9 @@ func (rt *Runtime) fetchFailed(ctx context.Context, failure kgo.FetchError) {
 	huge, ok := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err)
 	if !ok {
 		rt.Log.Warn("cannot fetch; will retry", "topic", failure.Topic, "error", failure.Err)
+		if failure.Topic != "" {
+			rt.mustRejoin.Store(true)
+		}
 		return
 	}
 	place := &kgo.Record{Topic: huge.Topic, Partition: huge.Partition, Offset: huge.Offset}

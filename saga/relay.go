@@ -32,6 +32,7 @@ func (rt *Runtime) relay(ctx context.Context) error {
 	// A topic that fails is left for the next run, or its rows could fill every helping.
 	failed := map[string]error{}
 	for more := true; more; {
+		var done []uuid.UUID
 		err := pgx.BeginTxFunc(ctx, rt.DB, relayTx, func(tx pgx.Tx) error {
 			rows, err := outbox.Select(ctx, tx, `WHERE `+leftBehind+`
 				AND topic <> ALL($2) ORDER BY id LIMIT $3 FOR UPDATE SKIP LOCKED`,
@@ -39,10 +40,14 @@ func (rt *Runtime) relay(ctx context.Context) error {
 			if more = len(rows) == relayRows; err != nil || len(rows) == 0 {
 				return err
 			}
-			_, err = tx.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", rt.resend(ctx, rows, failed))
+			done = rt.resend(ctx, rows, failed)
+			_, err = tx.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", done)
 			return err
 		})
 		if err != nil {
+			for _, id := range done {
+				rt.sent.add(id) // or a broker that is slower than the transaction may last would get them for ever
+			}
 			return err
 		}
 	}

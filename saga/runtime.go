@@ -54,6 +54,7 @@ type Runtime struct {
 	connectorSince     atomic.Pointer[uuid.UUID] // an id made when Debezium was seen reading, or nil
 	unpacker           *unpacker
 	loneProducer       *kgo.Client // sends one record at a time, under loneTurn
+	mustRejoin         atomic.Bool
 	loneTurn           sync.Mutex
 
 	workers *river.Workers
@@ -164,6 +165,7 @@ func (rt *Runtime) run(ctx context.Context) error {
 		relay = rt.debeziumRelay()
 	}
 	rt.Every(time.Second, "relay the outbox", relay)
+	rt.Every(3*time.Second, "rejoin the group", rt.rejoin)
 	rt.repeat(min(time.Hour, rt.Config.EventRetention), "prune processed events", rt.pruneProcessed)
 	if rt.jobs != nil {
 		rt.Go(rt.runJobs)
