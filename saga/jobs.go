@@ -18,6 +18,12 @@ const JobTimeout = 15 * time.Second
 // abandonedAfter leaves a job that has timed out a moment to say so.
 const abandonedAfter = JobTimeout + 5*time.Second
 
+// Overlapper is a Job that does no harm if it runs twice at once, and so need not wait out JobTimeout after a crash.
+type Overlapper interface {
+	// RunAgainAfter is how long a run may take before its process is taken for dead.
+	RunAgainAfter() time.Duration
+}
+
 // Job is work for outside any transaction, such as a call to another company's service.
 // It is stored as JSON. Its Kind must never change, and also names its queue.
 type Job = river.JobArgs
@@ -28,6 +34,11 @@ func Work[J Job](rt *Runtime, atOnce int, worker river.Worker[J]) {
 	var job J
 	river.AddWorker(rt.workers, worker)
 	rt.queues[job.Kind()] = river.QueueConfig{MaxWorkers: atOnce}
+	after := abandonedAfter
+	if overlapper, ok := Job(job).(Overlapper); ok {
+		after = overlapper.RunAgainAfter()
+	}
+	rt.Every(after/4, "resume abandoned jobs", func(ctx context.Context) error { return rt.resumeAbandoned(ctx, job.Kind(), after) })
 }
 
 // Enqueue stores, in the batch's transaction, the jobs that the rules leave in *jobs.
@@ -71,16 +82,15 @@ func (rt *Runtime) openJobs() error {
 		CompletedJobRetentionPeriod: time.Minute,
 	})
 	rt.jobs = &jobClient{client, driver.newJobs}
-	rt.Every(5*time.Second, "resume abandoned jobs", rt.resumeAbandoned)
 	return err
 }
 
 // resumeAbandoned frees the jobs of a process that died. River's own rescue waits for a new leader,
 // and counts the crash as the job's failure: each one would delay it longer, and enough would discard it.
-func (rt *Runtime) resumeAbandoned(ctx context.Context) error {
+func (rt *Runtime) resumeAbandoned(ctx context.Context, queue string, after time.Duration) error {
 	_, err := rt.DB.Exec(ctx, `UPDATE river_job SET state = 'available', attempt = greatest(attempt - 1, 0)
-		WHERE id IN (SELECT id FROM river_job WHERE state = 'running' AND attempted_at < now() - make_interval(secs => $1) FOR UPDATE SKIP LOCKED)`,
-		abandonedAfter.Seconds())
+		WHERE id IN (SELECT id FROM river_job WHERE state = 'running' AND queue = $2 AND attempted_at < now() - make_interval(secs => $1) FOR UPDATE SKIP LOCKED)`,
+		after.Seconds(), queue)
 	return err
 }
 

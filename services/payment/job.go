@@ -21,6 +21,9 @@ type Job struct {
 // Kind implements saga.Job.
 func (Job) Kind() string { return "payment" }
 
+// RunAgainAfter implements saga.Overlapper. It matches how soon a dead replica's partitions move.
+func (Job) RunAgainAfter() time.Duration { return 8 * time.Second }
+
 type worker struct {
 	river.WorkerDefaults[Job]
 	rt      *saga.Runtime
