@@ -21,7 +21,7 @@ var (
 		"GET /policies", "GET /policies/*", "GET /offers", "GET /offers/*", "GET /slots", "GET /slots/*",
 		"POST /coupon-previews", "GET /wallets/*", "POST /quotes", "GET /quotes/*",
 		"POST /bookings", "GET /bookings", "GET /bookings/*", "GET /bookings/*/cancellation", "POST /bookings/*/cancel",
-		"GET /payments/*", "PUT /contacts/*", "GET /contacts/*", "DELETE /contacts/*",
+		"GET /bookings/pause", "GET /payments/*", "PUT /contacts/*", "GET /contacts/*", "DELETE /contacts/*",
 	}
 	signedRoutes = []string{"POST /stripe/webhook"}
 )
