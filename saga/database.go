@@ -1,6 +1,7 @@
 package saga
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -24,6 +25,7 @@ func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, 
 		return nil, nil, errBadURL // pgx's message may quote the password
 	}
 	config.AfterConnect = registerTypes
+	config.PingTimeout = cmp.Or(config.PingTimeout, 3*time.Second) // or each connection that a failover left silent costs a whole deadline
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 5 * time.Second
 	}
