@@ -1,12 +1,10 @@
 package e2e
 
 import (
-	"net"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -18,17 +16,13 @@ import (
 
 func TestReplicasShareTheRateLimitAndOutliveRedis(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("redis-server"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("redis-server is not installed")
-	}
-	free := Must(net.Listen("tcp", "127.0.0.1:0"))(t)
-	address := free.Addr().(*net.TCPAddr)
-	Check(t, free.Close())
-	redis := Must(child.Start(exec.Command("redis-server", "--bind", "127.0.0.1", "--port", strconv.Itoa(address.Port), "--save", ""),
+	server, address := Need(t, "redis-server"), Must(FreeAddress())(t)
+	_, port, _ := strings.Cut(address, ":")
+	redis := Must(child.Start(exec.Command(server, "--bind", "127.0.0.1", "--port", port, "--save", ""),
 		filepath.Join(t.TempDir(), "redis.log"), syscall.SIGKILL))(t)
 	t.Cleanup(func() { Check(t, redis.Stop(syscall.SIGKILL)) })
 
-	shop := New(t, Options{Env: []string{"PAVANE_RATE_LIMIT=2", "PAVANE_REDIS_URL=redis://" + address.String()}}).Shop(t)
+	shop := New(t, Options{Env: []string{"PAVANE_RATE_LIMIT=2", "PAVANE_REDIS_URL=redis://" + address}}).Shop(t)
 	Check(t, shop.Add("booking").Start(t.Context())) // the proxy takes turns between the two
 	slot := shop.Slot(100)
 	book := func(user, key string) error {
