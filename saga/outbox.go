@@ -117,6 +117,6 @@ func (rt *Runtime) deleteSent(ctx context.Context) error {
 	if ids == nil {
 		return nil
 	}
-	_, err := rt.DB.Exec(ctx, "DELETE FROM outbox WHERE id = ANY((SELECT $1::uuid[])::uuid[])", ids)
+	_, err := rt.DB.Exec(ctx, "DELETE FROM outbox WHERE id = ANY($1)", ids)
 	return err
 }
