@@ -84,8 +84,8 @@ func trackerRetention(t *testing.T, shop Shop) {
 		for _, s := range Read[httpapi.Page[tracker.SagaView]](shop, "/sagas").Items {
 			got = append(got, s.BookingID)
 		}
-		if logged := Must(shop.Count(t.Context(), "tracker", "SELECT count(*) FROM saga_log"))(t); !slices.Equal(got, want) || logged != len(want) {
-			return fmt.Errorf("the tracker lists %v and has %d events; want %v", got, logged, want)
+		if logged := Must(shop.Count(t.Context(), "tracker", "SELECT count(DISTINCT booking_id) FROM saga_log"))(t); !slices.Equal(got, want) || logged != len(want) {
+			return fmt.Errorf("the tracker lists %v and has the logs of %d; want %v", got, logged, want)
 		}
 		return nil
 	}

@@ -80,6 +80,9 @@ func (rt *Runtime) runBatches(ctx context.Context) error {
 			p := <-rt.polls
 			batch, polls = append(batch, p.inputs...), append(polls, p)
 		}
+		if rt.service.observer && len(batch) >= observerIsBusy {
+			batch, polls = rt.gather(ctx, batch, polls)
+		}
 		if rt.process(ctx, batch) != nil {
 			return nil // stopping: what was not marked is read again
 		}
@@ -87,6 +90,26 @@ func (rt *Runtime) runBatches(ctx context.Context) error {
 			rt.finish(p)
 		}
 	}
+}
+
+// gather adds to a busy observer's batch for a while, so that it meets many events of each booking at once.
+func (rt *Runtime) gather(ctx context.Context, batch []input, polls []*poll) ([]input, []*poll) {
+	enough := time.After(observerGathers)
+	var bytes int64
+	for _, p := range polls {
+		bytes += p.bytes
+	}
+	for bytes < observerQueuedBytes-maxQueuedBytes { // past this, the next poll may find no room
+		select {
+		case p := <-rt.polls:
+			batch, polls, bytes = append(batch, p.inputs...), append(polls, p), bytes+p.bytes
+		case <-enough:
+			return batch, polls
+		case <-ctx.Done():
+			return batch, polls
+		}
+	}
+	return batch, polls
 }
 
 // process commits every input or sets it aside. It fails only if ctx ends first.
@@ -121,7 +144,7 @@ func (rt *Runtime) process(ctx context.Context, batch []input) error {
 
 func (rt *Runtime) commitDespiteRaces(ctx context.Context, batch []input) error {
 	for conflicts := 0; ; conflicts++ {
-		err := rt.commit(ctx, batch)
+		err := rt.commit(ctx, batch, conflicts > 0)
 		if !isRace(err) || conflicts == maxConflicts {
 			return err
 		}
@@ -130,7 +153,7 @@ func (rt *Runtime) commitDespiteRaces(ctx context.Context, batch []input) error 
 }
 
 // commit is one attempt at a batch: one transaction, and then publishing.
-func (rt *Runtime) commit(ctx context.Context, batch []input) (err error) {
+func (rt *Runtime) commit(ctx context.Context, batch []input, expectRepeats bool) (err error) {
 	if len(batch) == 0 {
 		return nil
 	}
@@ -153,7 +176,7 @@ func (rt *Runtime) commit(ctx context.Context, batch []input) (err error) {
 	for i, in := range batch {
 		messages[i] = in.message
 	}
-	isFirst := rt.markProcessed(tx, messages)
+	isFirst := rt.markProcessed(tx, messages, expectRepeats)
 	apply := rt.service.load(tx, messages)
 	if tx.Fetch(); tx.err != nil {
 		return tx.err
@@ -184,7 +207,8 @@ func (rt *Runtime) commit(ctx context.Context, batch []input) (err error) {
 
 // markProcessed records the batch's event ids. After the next Fetch, the function
 // that it returns is true for commands, and once for each event that was not seen before.
-func (rt *Runtime) markProcessed(tx *Tx, messages []Message) func(Message) bool {
+// Repeats are rare and a plain insert is cheaper, so a first try leaves them to fail it.
+func (rt *Runtime) markProcessed(tx *Tx, messages []Message, expectRepeats bool) func(Message) bool {
 	var ids []uuid.UUID
 	for _, m := range messages {
 		if _, ok := m.(events.Event); ok && !rt.service.observer {
@@ -195,13 +219,21 @@ func (rt *Runtime) markProcessed(tx *Tx, messages []Message) func(Message) bool 
 		return func(Message) bool { return true }
 	}
 	slices.SortFunc(ids, compareIDs)
+	ids = slices.Compact(ids)
 	unseen := make(map[uuid.UUID]bool, len(ids))
-	tx.Queue(`INSERT INTO processed_events (event_id) SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING RETURNING event_id`, ids).
-		Query(func(rows pgx.Rows) error {
+	const insert = "INSERT INTO processed_events (event_id) SELECT unnest($1::uuid[])"
+	if expectRepeats {
+		tx.Queue(insert+" ON CONFLICT DO NOTHING RETURNING event_id", ids).Query(func(rows pgx.Rows) error {
 			var id uuid.UUID
 			_, err := pgx.ForEachRow(rows, []any{&id}, func() error { unseen[id] = true; return nil })
 			return err
 		})
+	} else {
+		tx.Queue(insert, ids)
+		for _, id := range ids {
+			unseen[id] = true
+		}
+	}
 	return func(m Message) bool {
 		if _, ok := m.(events.Event); !ok {
 			return true

@@ -3,7 +3,6 @@ package saga
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -84,39 +83,6 @@ func (cs columns) parameters() string {
 		parts[i] = fmt.Sprintf("$%d::%s[]", i+1, c.sqlType)
 	}
 	return strings.Join(parts, ", ")
-}
-
-// arrays turns a slice of rows into one slice for each column.
-func (cs columns) arrays(rows reflect.Value) []any {
-	arrays := make([]any, len(cs))
-	for i, c := range cs {
-		if c.sqlType == "jsonb" {
-			arrays[i] = c.documents(rows)
-			continue
-		}
-		array := reflect.MakeSlice(reflect.SliceOf(c.goType), rows.Len(), rows.Len())
-		for r := range rows.Len() {
-			array.Index(r).Set(rows.Index(r).FieldByIndex(c.path))
-		}
-		arrays[i] = array.Interface()
-	}
-	return arrays
-}
-
-// documents gives NULL for a nil pointer and for an empty slice or map.
-func (c column) documents(rows reflect.Value) [][]byte {
-	documents := make([][]byte, rows.Len())
-	for r := range documents {
-		field := rows.Index(r).FieldByIndex(c.path)
-		if kind := field.Kind(); kind == reflect.Pointer && field.IsNil() || (kind == reflect.Slice || kind == reflect.Map) && field.Len() == 0 {
-			continue
-		}
-		var err error
-		if documents[r], err = json.Marshal(field.Interface()); err != nil {
-			panic(fmt.Sprintf("column %s: %v", c.name, err))
-		}
-	}
-	return documents
 }
 
 // targets returns a pointer to each of row's fields, for Scan.

@@ -23,6 +23,23 @@ const (
 	bytesPerRecord       = 512     // beside its key, value and headers
 )
 
+// An observer trades a little delay for fewer fetches and much larger batches.
+const (
+	observerRests       = 100 * time.Millisecond // between polls, once it has caught up
+	observerIsBusy      = 100                    // events at once
+	observerGathers     = time.Second
+	observerQueuedBytes = 16 << 20
+	// Small, so that one fetch from a backlog has the same bookings' events from every topic.
+	observerPartitionBytes = 32 << 10
+)
+
+func (s service) queuedBytes() int64 {
+	if s.observer {
+		return observerQueuedBytes
+	}
+	return maxQueuedBytes
+}
+
 // poll is one helping of records, decoded while the batch before it commits.
 type poll struct {
 	records []*kgo.Record
@@ -37,17 +54,17 @@ func (rt *Runtime) consumerOptions() []kgo.Opt {
 		// Range splits each topic evenly. The sticky default may give one replica all of the busy ones.
 		kgo.Balancers(kgo.RangeBalancer()),
 		kgo.AutoCommitMarks(),
-		kgo.AutoCommitInterval(time.Second),
+		kgo.AutoCommitInterval(2 * time.Second),
 		kgo.SessionTimeout(8 * time.Second),
 		kgo.RebalanceTimeout(10 * time.Second),
-		kgo.HeartbeatInterval(time.Second),
+		kgo.HeartbeatInterval(2 * time.Second),
 		kgo.FetchMaxBytes(maxFetchBytes),
 		kgo.FetchMaxPartitionBytes(maxPartitionBytes),
 		kgo.WithDecompressor(rt.unpacker),
-		kgo.FetchMaxWait(time.Second),
+		kgo.FetchMaxWait(3 * time.Second),
 	}
 	if rt.service.observer {
-		options = append(options, kgo.FetchMinBytes(maxFetchBytes/2), kgo.FetchMaxWait(250*time.Millisecond))
+		options = append(options, kgo.FetchMaxPartitionBytes(observerPartitionBytes))
 	}
 	return options
 }
@@ -75,7 +92,19 @@ func (rt *Runtime) consume(ctx context.Context) error {
 				return nil
 			}
 		}
+		if rt.service.observer && caughtUp(fetches) {
+			_ = backoff.Sleep(ctx, observerRests) // the next poll notices that ctx has ended
+		}
 	}
+}
+
+// caughtUp reports whether the fetches reached the end of each of their partitions.
+func caughtUp(fetches kgo.Fetches) bool {
+	behind := false
+	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+		behind = behind || len(p.Records) > 0 && p.Records[len(p.Records)-1].Offset+1 < p.LastStableOffset
+	})
+	return !behind && fetches.NumRecords() < maxBatch
 }
 
 // decode takes records from the front until they would fill the queue. It parks those that are

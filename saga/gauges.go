@@ -17,7 +17,10 @@ import (
 	"github.com/pavane-saga/pavane/internal/backoff"
 )
 
-const sampleEvery = 5 * time.Second
+const (
+	sampleEvery          = 5 * time.Second
+	sampleUnscrapedEvery = 15 * time.Second
+)
 
 // readings are a gauge's values by label. A gauge with no label has one, under "".
 type readings = map[string]float64
@@ -28,12 +31,15 @@ type sampledGauge struct {
 	name, label string
 	read        func(context.Context) (readings, error)
 	last        atomic.Pointer[readings]
+	scraped     atomic.Bool // since it was last read
+	readAt      time.Time
 	failures    int // in a row
 }
 
 func (g *sampledGauge) Describe(out chan<- *prometheus.Desc) { out <- g.description }
 
 func (g *sampledGauge) Collect(out chan<- prometheus.Metric) {
+	g.scraped.Store(true)
 	for labelValue, value := range *g.last.Load() {
 		var labelValues []string
 		if g.label != "" {
@@ -83,7 +89,10 @@ func (rt *Runtime) startSampling(ctx context.Context) (stop func()) {
 		running.Go(func() {
 			// They take turns, which leaves the pool to the routes.
 			for pause := time.Second + time.Duration(i)*100*time.Millisecond; backoff.Sleep(ctx, pause) == nil; pause = sampleEvery {
-				rt.refresh(ctx, g)
+				if g.scraped.Swap(false) || time.Since(g.readAt) >= sampleUnscrapedEvery {
+					g.readAt = time.Now()
+					rt.refresh(ctx, g)
+				}
 			}
 		})
 	}

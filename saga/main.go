@@ -55,6 +55,9 @@ func Run(ctx context.Context, config Config, address string, members ...Member) 
 		return err
 	}
 	TuneCollector()
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(len(members)) * 120 << 20) // nearing it, the collector runs as often as it must
+	}
 	slog.Info("listening", "address", listener.Addr().String())
 	return host.Serve(ctx, listener)
 }

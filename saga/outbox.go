@@ -94,14 +94,20 @@ func (rt *Runtime) publish(rows []outboxRow) {
 
 // sentRows collects the outbox rows that Kafka has acknowledged.
 type sentRows struct {
-	mu  sync.Mutex
-	ids []uuid.UUID
+	mu   sync.Mutex
+	ids  []uuid.UUID
+	some chan struct{} // signalled by the first id, so that an idle service sleeps
 }
 
 func (s *sentRows) add(id uuid.UUID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ids = append(s.ids, id)
+	if s.ids = append(s.ids, id); len(s.ids) == 1 {
+		select {
+		case s.some <- struct{}{}:
+		default:
+		}
+	}
 }
 
 func (s *sentRows) take() (ids []uuid.UUID) {
@@ -109,6 +115,15 @@ func (s *sentRows) take() (ids []uuid.UUID) {
 	defer s.mu.Unlock()
 	ids, s.ids = s.ids, nil
 	return ids
+}
+
+func (rt *Runtime) deleteOnceSent(ctx context.Context) error {
+	select {
+	case <-rt.sent.some:
+		return inTime(ctx, rt.deleteSent)
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 // deleteSent clears acknowledged rows. If it fails, the relay sends them again, which is harmless.

@@ -70,7 +70,8 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 		Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"service": s.Service}, h.metrics),
 		member:  m, service: s, source: []byte("/pavane/" + s.Service),
 		topics: map[string]*events.Type{}, topicOf: map[*events.Type]string{},
-		calls: make(chan input, maxBatch), polls: make(chan *poll, 256), queued: semaphore.NewWeighted(maxQueuedBytes),
+		calls: make(chan input, maxBatch), polls: make(chan *poll, 256), queued: semaphore.NewWeighted(s.queuedBytes()),
+		sent:    sentRows{some: make(chan struct{}, 1)},
 		workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
 	}
 	for _, t := range s.Consumed() {
@@ -159,12 +160,14 @@ func (rt *Runtime) run(ctx context.Context) error {
 	// Calls need only the database, so they are taken even while Kafka is away.
 	rt.takesCalls.Store(true)
 	rt.Go(rt.runBatches)
-	rt.Every(200*time.Millisecond, "clear the outbox", rt.deleteSent)
+	rt.repeat(200*time.Millisecond, "clear the outbox", rt.deleteOnceSent)
 	relay := rt.relay
 	if rt.Config.Relay == relayDebezium {
 		relay = rt.debeziumRelay()
 	}
-	rt.Every(time.Second, "relay the outbox", relay)
+	if len(rt.topicOf) > 0 {
+		rt.Every(relayAge, "relay the outbox", relay)
+	}
 	rt.Every(3*time.Second, "rejoin the group", rt.rejoin)
 	rt.repeat(min(time.Hour, rt.Config.EventRetention), "prune processed events", rt.pruneProcessed)
 	if rt.jobs != nil {

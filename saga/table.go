@@ -52,6 +52,7 @@ type stored[R any] struct {
 // Rows that the rules put in the map are inserted or updated when the batch commits; if another replica
 // inserted the same key first, the batch runs again. To change a pointer, slice or map in a row, replace it.
 func (t *Table[K, R]) Lock(tx *Tx, keys []K) map[K]R {
+	keys = inLockOrder(keys)
 	rows, before := make(map[K]R, len(keys)), make(map[K]stored[R], len(keys))
 	t.load(tx, t.lockSQL, keys, func(key K, found stored[R]) { rows[key], before[key] = found.row, found })
 	tx.OnSave(func() { t.save(tx, before, rows) })
@@ -61,7 +62,7 @@ func (t *Table[K, R]) Lock(tx *Tx, keys []K) map[K]R {
 // Read is Lock for rows that the rules only look at.
 func (t *Table[K, R]) Read(tx *Tx, keys []K) map[K]R {
 	rows := map[K]R{}
-	t.load(tx, t.readSQL, keys, func(key K, found stored[R]) { rows[key] = found.row })
+	t.load(tx, t.readSQL, inLockOrder(keys), func(key K, found stored[R]) { rows[key] = found.row })
 	return rows
 }
 
@@ -70,13 +71,16 @@ func (t *Table[K, R]) Append(tx *Tx, rows *[]R) {
 	tx.OnSave(func() { t.insert(tx, *rows) })
 }
 
+func inLockOrder[K comparable](keys []K) []K {
+	keys = slices.Clone(keys)
+	slices.SortFunc(keys, compareKeys)
+	return slices.Compact(keys)
+}
+
 func (t *Table[K, R]) load(tx *Tx, sql string, keys []K, keep func(K, stored[R])) {
 	if len(keys) == 0 {
 		return
 	}
-	keys = slices.Clone(keys)
-	slices.SortFunc(keys, compareKeys)
-	keys = slices.Compact(keys)
 	wanted := make([]struct{ Key K }, len(keys)) // laid out like the start of a row
 	for i, key := range keys {
 		wanted[i].Key = key
@@ -96,7 +100,7 @@ func (t *Table[K, R]) load(tx *Tx, sql string, keys []K, keep func(K, stored[R])
 
 func (t *Table[K, R]) save(tx *Tx, before map[K]stored[R], after map[K]R) {
 	var newKeys []K
-	var updated []R
+	updated := make([]R, 0, len(before))
 	var addresses []pgtype.TID
 	var was, is R
 	wasValue, isValue := reflect.ValueOf(&was).Elem(), reflect.ValueOf(&is).Elem()
@@ -118,11 +122,11 @@ func (t *Table[K, R]) save(tx *Tx, before map[K]stored[R], after map[K]R) {
 			updated, addresses = append(updated, row), append(addresses, old.address)
 		}
 	}
-	if updated != nil {
+	if len(updated) > 0 {
 		set := t.written.where(func(c column) bool { return changed[c.name] })
 		tx.Queue(fmt.Sprintf("UPDATE %s SET %s FROM unnest(%s, $%d::tid[]) new(%s, row_address) WHERE %[1]s.ctid = new.row_address",
 			t.name, set.list("# = new.#", ", "), set.parameters(), len(set)+1, set.names()),
-			append(set.arrays(reflect.ValueOf(updated)), addresses)...)
+			append(set.arrays(reflect.ValueOf(updated)), addressArray(addresses))...)
 	}
 	slices.SortFunc(newKeys, compareKeys)
 	inserted := make([]R, len(newKeys))

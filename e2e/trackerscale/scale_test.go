@@ -75,8 +75,8 @@ func TestEveryReadFollowsAnIndex(t *testing.T) {
 	Must(db.Exec(t.Context(), strings.Replace(fill, "'flash'", "'earlier-' || n", 1), 1, 2000, *size))(t)
 	Must(db.Exec(t.Context(), "ANALYZE sagas"))(t)
 	Must(db.Exec(t.Context(), fill, 2001, *size, *size))(t)
-	Must(db.Exec(t.Context(), `INSERT INTO saga_log (booking_id, event_id, occurred_at, schema_id, type, payload)
-		SELECT booking_id, booking_id, started_at, 0, 'BookingRequested', '' FROM sagas`))(t)
+	Must(db.Exec(t.Context(), `INSERT INTO saga_log (booking_id, entries) -- one entry, with an id, a type and zeros
+		SELECT booking_id, uuid_send(booking_id) || '\x20'::bytea || 'BookingRequested'::bytea || '\x0000000000'::bytea FROM sagas`))(t)
 	readAll(t, system, "stale statistics")
 	Must(db.Exec(t.Context(), "VACUUM ANALYZE sagas, saga_log"))(t)
 	readAll(t, system, "fresh statistics")

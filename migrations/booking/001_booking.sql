@@ -62,7 +62,7 @@ CREATE TABLE bookings (
     metadata        jsonb,
     tiers           jsonb,
     reviews         jsonb
-) WITH (fillfactor = 50);
+) WITH (fillfactor = 40); -- a page has room for each row's next version, which is wider
 CREATE INDEX ON bookings (seq);
 CREATE INDEX ON bookings (status, seq);
 CREATE INDEX ON bookings (user_id, seq);

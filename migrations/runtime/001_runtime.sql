@@ -2,7 +2,7 @@
 CREATE TABLE processed_events (
     event_id     uuid PRIMARY KEY,
     processed_at timestamptz NOT NULL DEFAULT now()
-);
+) WITH (autovacuum_analyze_threshold = 2000000000); -- it is reached only by key, so statistics would be wasted work
 
 -- Rows are only inserted and deleted, which is what Debezium's outbox router expects.
 CREATE TABLE outbox (

@@ -18,7 +18,7 @@ CREATE TABLE sagas (
     reason           text COLLATE "C" NOT NULL,
     user_id          text COLLATE "C" NOT NULL,
     slot_id          text COLLATE "C" NOT NULL
-) WITH (fillfactor = 70);
+) WITH (fillfactor = 48);
 
 -- A saga that can be stuck is in one of two states. As one phase they are one range of an index.
 CREATE FUNCTION phase(state text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -30,17 +30,12 @@ CREATE INDEX sagas_by_user ON sagas (user_id, seq) WHERE NOT pruned;
 CREATE INDEX sagas_by_slot ON sagas (slot_id, seq) WHERE NOT pruned;
 CREATE INDEX sagas_by_reason ON sagas (reason, seq) WHERE NOT pruned AND reason <> '';
 
--- The saga's row lock keeps an event from being logged twice, so the index needs neither event_id nor uniqueness.
+-- A row has those of a booking's events that came in one batch. The saga's row lock keeps one from being logged twice.
 CREATE TABLE saga_log (
-    booking_id  uuid NOT NULL,
-    event_id    uuid NOT NULL,
-    caused_by   uuid,
-    schema_guid uuid,
-    occurred_at timestamptz NOT NULL,
-    schema_id   integer NOT NULL,
-    type        text NOT NULL,
-    payload     bytea NOT NULL
-);
+    booking_id uuid NOT NULL,
+    entries    bytea NOT NULL
+) WITH (toast_tuple_target = 8000); -- compressing a row would cost more than packing it saves
+ALTER TABLE saga_log ALTER entries SET STATISTICS 0;
 CREATE INDEX ON saga_log (booking_id);
 
 -- The last quarter of an hour, for rates. Only BookingFailed is counted by reason.

@@ -65,7 +65,7 @@ func setup(rt *saga.Runtime, settings Settings, waiting *waiters) error {
 	}
 	routes{rt, settings, limiter, waiting}.register()
 	serveAudit(rt)
-	rt.Every(500*time.Millisecond, "expire bookings", func(ctx context.Context) error { return expireOverdue(ctx, rt) })
+	rt.Every(time.Second, "expire bookings", func(ctx context.Context) error { return expireOverdue(ctx, rt) })
 	rt.Go(func(ctx context.Context) error { return waiting.poll(ctx, rt) })
 	return nil
 }

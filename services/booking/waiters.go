@@ -103,7 +103,9 @@ func (w *waiters) poll(ctx context.Context, rt *saga.Runtime) error {
 			continue
 		}
 		// In an outage the batches log the cause, and the calls answer 202.
-		found, _ := bookings.Select(ctx, rt.DB, "WHERE id = ANY($1) AND (status <> 'PENDING' OR action_required)", ids)
+		lookup, cancel := context.WithTimeout(ctx, outcomeWait)
+		found, _ := bookings.Select(lookup, rt.DB, "WHERE id = ANY($1) AND (status <> 'PENDING' OR action_required)", ids)
+		cancel()
 		committed := make(map[uuid.UUID]Booking, len(found))
 		for _, b := range found {
 			committed[b.ID] = b

@@ -58,28 +58,12 @@ const (
 // underway reports whether a saga in this state is expected to move without an operator.
 func (s SagaState) underway() bool { return s == Started || s == Compensating }
 
-// LogKey tells one logged event from another.
-type LogKey struct{ BookingID, EventID uuid.UUID }
-
-// LogEntry is one event, as its producer wrote it.
-type LogEntry struct {
-	LogKey
-	Type       string
-	OccurredAt time.Time
-	CausedBy   *uuid.UUID
-	SchemaID   int
-	SchemaGUID *uuid.UUID
-	Payload    []byte
-}
-
-var (
-	sagas   = saga.NewTable[uuid.UUID, Saga]("sagas")
-	sagaLog = saga.NewTable[LogKey, LogEntry]("saga_log")
-)
+var sagas = saga.NewTable[uuid.UUID, Saga]("sagas")
 
 func load(tx *saga.Tx, batch []saga.Message) *State {
 	s := &State{Sagas: sagas.Lock(tx, saga.BookingIDs(batch)), Logged: make(map[LogKey]bool, len(batch)), Counts: tally{}}
-	sagaLog.Append(tx, &s.Log)
+	s.Log = make([]LogEntry, 0, len(batch))
+	appendToLog(tx, &s.Log)
 	tx.OnSave(func() { s.Counts.save(tx) })
 	tx.Fetch()
 
@@ -90,19 +74,8 @@ func load(tx *saga.Tx, batch []saga.Message) *State {
 			repeating = append(repeating, id)
 		}
 	}
-	if repeating != nil {
-		tx.Queue("SELECT booking_id, event_id FROM saga_log WHERE booking_id = ANY($1)", repeating).Query(func(rows pgx.Rows) error {
-			var key LogKey
-			_, err := pgx.ForEachRow(rows, []any{&key.BookingID, &key.EventID}, func() error { s.Logged[key] = true; return nil })
-			return err
-		})
-	}
+	findLogged(tx, repeating, s.Logged)
 	return s
-}
-
-// readLog returns a saga's events in order of time.
-func readLog(ctx context.Context, db saga.Querier, id uuid.UUID) ([]LogEntry, error) {
-	return sagaLog.Select(ctx, db, "WHERE booking_id = $1 ORDER BY occurred_at, event_id LIMIT 1000", id)
 }
 
 // forget prunes those of the sagas that meet a condition, whose arguments start at $2, and says how many did.

@@ -12,9 +12,8 @@ import (
 
 type compareCommand struct {
 	rigFlags
-	Rounds       int `default:"3" help:"How often each contender runs. The table has the medians."`
-	Bookings     int `default:"40000" help:"Bookings in each of Pavane's runs. The peers get about as much time."`
-	PeerInFlight int `default:"32" help:"The peers' concurrency. The curve command shows where they are fastest."`
+	Rounds   int `default:"3" help:"How often each contender runs. The table has the medians."`
+	Bookings int `default:"36000" help:"Bookings in each of Pavane's runs. The peers make fewer."`
 }
 
 // samples are the figures of each round, by measure and contender.
@@ -72,19 +71,28 @@ func (c *compareCommand) Run(ctx context.Context) error {
 	return nil
 }
 
+// runPeers gives each peer the concurrency at which it is fastest in this round.
 func (c *compareCommand) runPeers(ctx context.Context, contenders *peers.Peers, s samples) error {
-	for name, bookings := range map[string]int{peers.DBOS: c.Bookings / 16, peers.PlainSQL: c.Bookings / 4} {
-		result, err := contenders.Run(ctx, name, bookings, c.PeerInFlight, false)
-		if err != nil {
-			return err
+	for name, bookings := range map[string]int{peers.DBOS: c.Bookings / 30, peers.PlainSQL: c.Bookings / 12} {
+		var result peers.Result
+		var best int
+		for _, inFlight := range []int{8, 16, 32} {
+			tried, err := contenders.Run(ctx, name, bookings, inFlight, false)
+			if err != nil {
+				return err
+			}
+			if tried.Rate > result.Rate {
+				result, best = tried, inFlight
+			}
 		}
 		s.add(spread, name, result.Rate)
 		s.add(loadedP99, name, result.P99)
-		if result, err = contenders.Run(ctx, name, bookings, c.PeerInFlight, true); err != nil {
+		result, err := contenders.Run(ctx, name, bookings, best, true)
+		if err != nil {
 			return err
 		}
 		s.add(hot, name, result.Rate)
-		if result, err = contenders.Run(ctx, name, c.Bookings/100, 1, false); err != nil {
+		if result, err = contenders.Run(ctx, name, c.Bookings/180, 1, false); err != nil {
 			return err
 		}
 		s.add(aloneHTTP, name, result.P50)
@@ -108,10 +116,10 @@ func (c *compareCommand) runPavane(ctx context.Context, d deployment, s samples)
 		{hot, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Hot(d.Slot(0))}, rate},
 		{soldOut, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Hot(scarce), Failures: n - n/10}, rate},
 		{randomIDs, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Spread, RandomIDs: true}, rate},
-		{overHTTP, load.Plan{Bookings: n / 2, InFlight: callers, Pick: d.Spread, HTTP: true}, rate},
-		{loadedP99, load.Plan{Bookings: n / 2, Rate: 5 * s.median(spread, peers.DBOS), Pick: d.Spread}, func(r load.Result) float64 { return r.P99 }},
-		{aloneHTTP, load.Plan{Bookings: n / 100, InFlight: 1, Pick: d.Spread, HTTP: true}, p50},
-		{alonePublished, load.Plan{Bookings: n / 100, InFlight: 1, Pick: d.Spread}, p50},
+		{overHTTP, load.Plan{Bookings: n / 3, InFlight: callers, Pick: d.Spread, HTTP: true}, rate},
+		{loadedP99, load.Plan{Bookings: n / 3, Rate: 5 * s.median(spread, peers.DBOS), Pick: d.Spread}, func(r load.Result) float64 { return r.P99 }},
+		{aloneHTTP, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread, HTTP: true}, p50},
+		{alonePublished, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread}, p50},
 	} {
 		result, err := d.Run(ctx, run.plan)
 		if err != nil {

@@ -37,9 +37,6 @@ func (f rigFlags) with(ctx context.Context, use func(*rig) error) (err error) {
 	if f.Broker == "kafka" {
 		options.Kafka = &kafka.Options{Local: true}
 	}
-	if os.Getenv("BENCH_PGSS") != "" {
-		options.Postgres = []string{"shared_preload_libraries=pg_stat_statements"}
-	}
 	r := &rig{users: f.Users, warmUp: f.Users / 10}
 	if r.Infra, err = harness.StartInfra(ctx, options); err != nil {
 		return err
@@ -59,7 +56,7 @@ type deployment struct {
 }
 
 // How many bookings in flight keep every service busy.
-const saturating, callers = 10_000, 1000
+const saturating, callers = 2500, 1000
 
 // deploy runs every service in processes of its own, with default settings. It ends with an audit.
 func (r *rig) deploy(ctx context.Context, replicas int, use func(deployment) error) error {
