@@ -11,6 +11,8 @@ linters:
 
   settings:
     staticcheck:
+      # The defaults, less QF1008: naming an embedded field can say whose method is meant.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
       dot-import-whitelist: [github.com/pavane-saga/pavane/e2e/harness]
     depguard:
       # A service imports itself but no other. A new service needs an entry.

@@ -117,7 +117,8 @@ func TestCardChallengeIsOfferedAtCheckoutAndLeadsBackToTheShop(t *testing.T) {
 		}
 	}
 
-	response := Must(http.PostForm(challenge.RedirectURL, url.Values{"result": {"complete"}}))(t)
+	response, err := http.PostForm(challenge.RedirectURL, url.Values{"result": {"complete"}})
+	Check(t, err)
 	response.Body.Close()
 	if landed := response.Request.URL.String(); !strings.HasPrefix(landed, back) {
 		t.Errorf("the customer landed at %s, want %s", landed, back)
@@ -174,7 +175,8 @@ func TestCardWebhookIsBelievedOnlyWithAFreshSignature(t *testing.T) {
 		signed := webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: []byte(c.body), Secret: c.secret, Timestamp: time.Now().Add(-c.age)})
 		request := Must(http.NewRequest(http.MethodPost, p.Client.URL+"/api/v1/stripe/webhook", strings.NewReader(c.body)))(t)
 		request.Header = http.Header{"Stripe-Signature": {signed.Header}, "Content-Type": {"application/json"}}
-		response := Must(http.DefaultClient.Do(request))(t)
+		response, err := http.DefaultClient.Do(request)
+		Check(t, err)
 		response.Body.Close()
 		if status := p.Payment(p.id).Status; response.StatusCode != c.want || status != payment.Initiated {
 			t.Errorf("%s: answered %d and the payment is %s; want %d and no change", name, response.StatusCode, status, c.want)

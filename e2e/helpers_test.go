@@ -73,11 +73,11 @@ func wantEqual[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-func wantRefusal(t testing.TB, err error, status int, code string) *httpapi.Problem {
+func wantRefusal(t testing.TB, err error, status int, code string) httpapi.Problem {
 	t.Helper()
 	problem, ok := errors.AsType[*httpapi.Problem](err)
 	if !ok || problem.Status != status || problem.Code != code {
 		t.Fatalf("got %v, want %d %s", err, status, code)
 	}
-	return problem
+	return *problem
 }

@@ -50,7 +50,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }() // it is only scratch space
 
 	mutants, files, err := instrument(services)
 	if err != nil {
