@@ -124,3 +124,14 @@ func TestACancellationBeforeItsRequestIsKept(t *testing.T) {
 	wantEqual(t, "detail", shop.Booking(r.BookingID).Detail, "changed my mind")
 	wantEqual(t, "holdings", holdingsOf(shop, user, slot, coupon), holdings{Funds: Price})
 }
+
+func TestTwoBookingsUnderOneEventIDAreBothMade(t *testing.T) {
+	t.Parallel()
+	shop := Shared(t).Shop(t)
+	user, slot, id := shop.User(2*Price), shop.Slot(5), uuid.New()
+	for range 2 {
+		r := Request(user, slot)
+		r.EventID = id
+		wantEqual(t, "confirmed", publishAndCount(shop, r)[""], 1)
+	}
+}

@@ -9,12 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/backoff"
 )
 
@@ -203,45 +201,6 @@ func (rt *Runtime) commit(ctx context.Context, batch []input, expectRepeats bool
 	rt.publish(outgoing)
 	rt.observe(tx, messages, outgoing)
 	return nil
-}
-
-// markProcessed records the batch's event ids. After the next Fetch, the function
-// that it returns is true for commands, and once for each event that was not seen before.
-// Repeats are rare and a plain insert is cheaper, so a first try leaves them to fail it.
-func (rt *Runtime) markProcessed(tx *Tx, messages []Message, expectRepeats bool) func(Message) bool {
-	var ids []uuid.UUID
-	for _, m := range messages {
-		if _, ok := m.(events.Event); ok && !rt.service.observer {
-			ids = append(ids, m.Head().EventID)
-		}
-	}
-	if ids == nil {
-		return func(Message) bool { return true }
-	}
-	slices.SortFunc(ids, compareIDs)
-	ids = slices.Compact(ids)
-	unseen := make(map[uuid.UUID]bool, len(ids))
-	const insert = "INSERT INTO processed_events (event_id) SELECT unnest($1::uuid[])"
-	if expectRepeats {
-		tx.Queue(insert+" ON CONFLICT DO NOTHING RETURNING event_id", ids).Query(func(rows pgx.Rows) error {
-			var id uuid.UUID
-			_, err := pgx.ForEachRow(rows, []any{&id}, func() error { unseen[id] = true; return nil })
-			return err
-		})
-	} else {
-		tx.Queue(insert, ids)
-		for _, id := range ids {
-			unseen[id] = true
-		}
-	}
-	return func(m Message) bool {
-		if _, ok := m.(events.Event); !ok {
-			return true
-		}
-		first := unseen[m.Head().EventID]
-		delete(unseen, m.Head().EventID)
-		return first
-	}
 }
 
 var errRule = errors.New("the rule failed")

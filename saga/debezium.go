@@ -16,7 +16,7 @@ const relayDebezium = "debezium"
 const connectorIsReading = `SELECT EXISTS (SELECT FROM pg_replication_slots
 		WHERE database = current_database() AND starts_with(slot_name, 'pavane_') AND active AND confirmed_flush_lsn IS NOT NULL)
 	AND EXISTS (SELECT FROM pg_publication_tables
-		WHERE pubname = 'pavane_outbox' AND format('%I.%I', schemaname, tablename)::regclass = 'outbox'::regclass)`
+		WHERE pubname = 'pavane_outbox' AND tablename = 'outbox' AND schemaname = current_schema())`
 
 // leaveToDebezium is publish for rows that the write-ahead log carries.
 func (rt *Runtime) leaveToDebezium(rows []outboxRow) {

@@ -1,7 +1,9 @@
 -- +goose Up
 CREATE TABLE processed_events (
-    event_id     uuid PRIMARY KEY,
-    processed_at timestamptz NOT NULL DEFAULT now()
+    event_id     uuid,
+    booking_id   uuid,
+    processed_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (event_id, booking_id)
 ) WITH (autovacuum_analyze_threshold = 2000000000); -- it is reached only by key, so statistics would be wasted work
 
 -- Rows are only inserted and deleted, which is what Debezium's outbox router expects.
