@@ -15,7 +15,8 @@ CREATE TABLE outbox (
     topic       text NOT NULL,
     type        text NOT NULL,
     traceparent text NOT NULL,
-    payload     bytea NOT NULL
+    payload     bytea NOT NULL,
+    spec_version text NOT NULL DEFAULT '1.0' -- for Debezium's header: as a literal, Kafka Connect would make it 1
 ) WITH (vacuum_truncate = false); -- truncating takes a lock that would stall every batch
 
 CREATE TABLE dead_letters (
