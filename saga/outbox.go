@@ -120,7 +120,7 @@ func (s *sentRows) take() (ids []uuid.UUID) {
 func (rt *Runtime) deleteOnceSent(ctx context.Context) error {
 	select {
 	case <-rt.sent.some:
-		return inTime(ctx, rt.deleteSent)
+		return inTime(context.WithoutCancel(ctx), rt.deleteSent) // a shutdown must not lose the ids that it has taken
 	case <-ctx.Done():
 		return nil
 	}

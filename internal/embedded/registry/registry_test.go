@@ -242,7 +242,7 @@ func TestRacingClientsAgreeOnIDs(t *testing.T) {
 
 func TestDamagedFileStopsTheStart(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "registry.json"), []byte("{"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "registry.jsonl"), []byte("{\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := registry.Start(dir); err == nil {
@@ -272,5 +272,19 @@ func TestPlainHTTPStatuses(t *testing.T) {
 		if response.StatusCode != call.want {
 			t.Errorf("%+v got %s", call, response.Status)
 		}
+	}
+}
+
+func TestALineThatACrashCutShortIsDropped(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "registry.jsonl"), []byte(`{"versions": [{"subj`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server, err := registry.Start(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := server.Close(); err != nil {
+		t.Error(err)
 	}
 }
