@@ -170,7 +170,11 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 	}
 	for _, shown := range slices.Concat(d.Card.Notices, strayNotices) { // never due, since webhooks may not be set up
 		add("a webhook "+summary(shown), false, func(n cardNode, _ *desk) []events.Event {
-			return n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+			emitted := n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+			if emitted == nil && next.Operation == payment.Refund && shown.Refund.Key == next.Key && shown.Refund.Status == payment.RefundFailed {
+				panic("a refund's failure is ignored because its webhook came before the call's answer")
+			}
+			return emitted
 		})
 	}
 	p := n.state.Payments[id]
