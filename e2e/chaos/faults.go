@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/pavane-saga/pavane/e2e/harness"
 	"github.com/pavane-saga/pavane/internal/catalog"
 	"github.com/pavane-saga/pavane/internal/embedded/gateway"
@@ -149,7 +151,7 @@ func publishBadRecords(ctx context.Context, r *rig, _ fault) (func() error, erro
 	if err != nil {
 		return nil, err
 	}
-	kafka, err := r.Bus.Kafka()
+	kafka, err := r.Bus.Kafka(kgo.AlwaysRetryEOF()) // a cut link would pass for a broker that wants TLS
 	if err != nil {
 		return nil, err
 	}
