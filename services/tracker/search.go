@@ -71,8 +71,9 @@ func search(ctx context.Context, tx pgx.Tx, f Filter, stuckBefore time.Time, bef
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, 0, err
 	}
+	// A bare column would be folded into an equality, and give away the key that spanOf hides.
 	found, err = sagas.Select(ctx, tx, s.where+` AND seq < $2 AND seq >= $3
-		AND $4 IN ('', state) AND $5 IN ('', user_id) AND $6 IN ('', slot_id) AND $7 IN ('', reason)
+		AND $4 IN ('', state) AND $5 IN ('', user_id || '') AND $6 IN ('', slot_id || '') AND $7 IN ('', reason || '')
 		AND (NOT $8 OR state IN ('STARTED', 'COMPENSATING') AND heard_at < $9)`+s.order+" LIMIT $10",
 		s.key, before, next, f.State, f.UserID, f.SlotID, f.Reason, f.Stuck, stuckBefore, limit+1)
 	if len(found) > limit {
