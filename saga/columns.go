@@ -76,13 +76,14 @@ func (cs columns) list(pattern, separator string) string {
 
 func (cs columns) names() string { return cs.list("#", ", ") }
 
-// parameters names one array parameter for each column, from $1.
-func (cs columns) parameters() string {
+// unnested selects rows from one array parameter for each column, from $1.
+// In a select list unnest streams its rows. After FROM it would first copy each array to a store.
+func (cs columns) unnested() string {
 	parts := make([]string, len(cs))
 	for i, c := range cs {
-		parts[i] = fmt.Sprintf("$%d::%s[]", i+1, c.sqlType)
+		parts[i] = fmt.Sprintf(`unnest($%d::%s[]) AS "%s"`, i+1, c.sqlType, c.name)
 	}
-	return strings.Join(parts, ", ")
+	return "SELECT " + strings.Join(parts, ", ")
 }
 
 // targets returns a pointer to each of row's fields, for Scan.

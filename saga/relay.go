@@ -23,8 +23,8 @@ const (
 // leftBehind picks the rows older than $1. Rows from the future count too: the database's clock was set back.
 const leftBehind = "created_at NOT BETWEEN now() - $1::interval AND now() + $1::interval"
 
-// If this replica freezes, another must be able to take its rows.
-var relayTx = pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'"}
+// The relay needs a batch's settings too: a full scan would read every row deleted since the last vacuum.
+var relayTx = pgx.TxOptions{BeginQuery: "BEGIN; " + batchSettings}
 
 // relay sends what a crash or an outage left in the outbox. It goes by age and never by cursor,
 // so neither commits out of order nor a restored database can hide a row from it.

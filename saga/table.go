@@ -31,15 +31,15 @@ func NewTable[K comparable, R any](name string) *Table[K, R] {
 	t := &Table[K, R]{name: name, all: columnsOf(reflect.TypeFor[R]())}
 	t.written = t.all.where(func(c column) bool { return !c.auto })
 	t.key = t.all.where(func(c column) bool { return c.path[0] == 0 })
-	t.insertSQL = fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, t.written.names(), t.written.parameters())
+	t.insertSQL = fmt.Sprintf("INSERT INTO %s (%s) %s", name, t.written.names(), t.written.unnested())
 	t.readSQL, t.lockSQL = t.loadSQL("OFFSET 0"), t.loadSQL("FOR UPDATE")
 	return t
 }
 
 // loadSQL looks rows up one by one, in the order of the keys. Either suffix keeps the planner from choosing another way.
 func (t *Table[K, R]) loadSQL(suffix string) string {
-	return fmt.Sprintf("SELECT found.* FROM unnest(%s) wanted(%s), LATERAL (SELECT %s, ctid AS row_address FROM %s WHERE %s %s) found",
-		t.key.parameters(), t.key.names(), t.all.names(), t.name, t.key.list("# = wanted.#", " AND "), suffix)
+	return fmt.Sprintf("SELECT found.* FROM (%s) wanted, LATERAL (SELECT %s, ctid AS row_address FROM %s WHERE %s %s) found",
+		t.key.unnested(), t.all.names(), t.name, t.key.list("# = wanted.#", " AND "), suffix)
 }
 
 // stored is a row as it was loaded. Its address holds for as long as the lock does.
@@ -124,8 +124,8 @@ func (t *Table[K, R]) save(tx *Tx, before map[K]stored[R], after map[K]R) {
 	}
 	if len(updated) > 0 {
 		set := t.written.where(func(c column) bool { return changed[c.name] })
-		tx.Queue(fmt.Sprintf("UPDATE %s SET %s FROM unnest(%s, $%d::tid[]) new(%s, row_address) WHERE %[1]s.ctid = new.row_address",
-			t.name, set.list("# = new.#", ", "), set.parameters(), len(set)+1, set.names()),
+		tx.Queue(fmt.Sprintf("UPDATE %s SET %s FROM (%s, unnest($%d::tid[]) AS row_address) new WHERE %[1]s.ctid = new.row_address",
+			t.name, set.list("# = new.#", ", "), set.unnested(), len(set)+1),
 			append(set.arrays(reflect.ValueOf(updated)), addressArray(addresses))...)
 	}
 	slices.SortFunc(newKeys, compareKeys)
