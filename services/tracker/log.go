@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/klauspost/compress/s2"
 	"github.com/twmb/avro"
 
 	"github.com/pavane-saga/pavane/saga"
@@ -34,8 +35,9 @@ type LogEntry struct {
 // logRow has those of a booking's events that came in one batch. A row for each event
 // was the largest single cost of a booking.
 type logRow struct {
-	BookingID uuid.UUID
-	Entries   []byte // one after another, in entrySchema
+	BookingID  uuid.UUID
+	Entries    []byte // one after another, in entrySchema
+	Compressed bool   // as an S2 block
 }
 
 var sagaLog = saga.NewTable[uuid.UUID, logRow]("saga_log")
@@ -58,26 +60,45 @@ func appendToLog(tx *saga.Tx, entries *[]LogEntry) {
 }
 
 func pack(entries []LogEntry) (rows []logRow) {
-	const usualBytes = 1024
-	rowOf := map[uuid.UUID]int{}
+	byBooking := map[uuid.UUID][]*LogEntry{}
 	for i := range entries {
 		id := entries[i].BookingID
-		at, found := rowOf[id]
-		if !found {
-			at, rowOf[id], rows = len(rows), len(rows), append(rows, logRow{id, make([]byte, 0, usualBytes)})
+		if byBooking[id] = append(byBooking[id], &entries[i]); len(byBooking[id]) == 1 {
+			rows = append(rows, logRow{BookingID: id})
 		}
-		var err error
-		if rows[at].Entries, err = entrySchema.AppendEncode(rows[at].Entries, &entries[i]); err != nil {
-			panic(err) // the runtime isolates the event and parks it
+	}
+	var plain, compressed []byte // reused
+	for i := range rows {
+		row := &rows[i]
+		plain = plain[:0]
+		for _, entry := range byBooking[row.BookingID] {
+			var err error
+			if plain, err = entrySchema.AppendEncode(plain, entry); err != nil {
+				panic(err) // the runtime isolates the event and parks it
+			}
+		}
+		// A booking's events repeat each other, so together they shrink to a third. One alone does not.
+		if row.Compressed = len(byBooking[row.BookingID]) > 1; row.Compressed {
+			compressed = s2.Encode(compressed[:cap(compressed)], plain)
+			row.Entries = bytes.Clone(compressed)
+		} else {
+			row.Entries = bytes.Clone(plain)
 		}
 	}
 	return rows
 }
 
+const selectLog = "SELECT booking_id, entries, compressed FROM saga_log "
+
+// unpack reads the rows of a selectLog.
 func unpack(rows pgx.Rows) (entries []LogEntry, _ error) {
 	var row logRow
-	_, err := pgx.ForEachRow(rows, []any{&row.BookingID, &row.Entries}, func() (err error) {
-		for rest := row.Entries; len(rest) > 0 && err == nil; {
+	_, err := pgx.ForEachRow(rows, []any{&row.BookingID, &row.Entries, &row.Compressed}, func() (err error) {
+		rest := row.Entries
+		if row.Compressed {
+			rest, err = s2.Decode(nil, rest)
+		}
+		for len(rest) > 0 && err == nil {
 			entry := LogEntry{LogKey: LogKey{BookingID: row.BookingID}}
 			rest, err = entrySchema.Decode(rest, &entry)
 			entries = append(entries, entry)
@@ -92,7 +113,7 @@ func findLogged(tx *saga.Tx, bookings []uuid.UUID, logged map[LogKey]bool) {
 	if bookings == nil {
 		return
 	}
-	tx.Queue("SELECT booking_id, entries FROM saga_log WHERE booking_id = ANY($1)", bookings).Query(func(rows pgx.Rows) error {
+	tx.Queue(selectLog+"WHERE booking_id = ANY($1)", bookings).Query(func(rows pgx.Rows) error {
 		entries, err := unpack(rows)
 		for _, entry := range entries {
 			logged[entry.LogKey] = true
@@ -104,7 +125,7 @@ func findLogged(tx *saga.Tx, bookings []uuid.UUID, logged map[LogKey]bool) {
 // readLog returns a saga's events in order of time.
 func readLog(ctx context.Context, db saga.Querier, id uuid.UUID) ([]LogEntry, error) {
 	const most = 1000
-	rows, _ := db.Query(ctx, "SELECT booking_id, entries FROM saga_log WHERE booking_id = $1 LIMIT $2", id, most)
+	rows, _ := db.Query(ctx, selectLog+"WHERE booking_id = $1 LIMIT $2", id, most)
 	entries, err := unpack(rows)
 	slices.SortFunc(entries, func(a, b LogEntry) int {
 		return cmp.Or(a.OccurredAt.Compare(b.OccurredAt), bytes.Compare(a.EventID[:], b.EventID[:]))
