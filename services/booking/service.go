@@ -28,7 +28,7 @@ func New(settings Settings) saga.Service[State] {
 		Migrations: migrations.For("booking"),
 		Load: func(tx *saga.Tx, batch []saga.Message) *State {
 			s := load(tx, batch, settings)
-			tx.AfterCommit(func() { waiting.wake(s.Bookings) })
+			tx.AfterCommit(func() { waiting.wake(s.Bookings, true) })
 			tx.AfterEmit(func(e events.Event) { ended.note(s, e) })
 			return s
 		},

@@ -15,6 +15,9 @@ import (
 const (
 	shortestPoll = 20 * time.Millisecond
 	longestPoll  = 250 * time.Millisecond
+	// Once this many outcomes in a row were this replica's own, there is most likely no other, and looking can wait.
+	aloneAfter = 100
+	alonePoll  = time.Second
 )
 
 // waiters are the calls that wait for an outcome. This replica's commits wake them at once.
@@ -23,6 +26,7 @@ type waiters struct {
 	mu      sync.Mutex
 	byID    map[uuid.UUID][]*waiter
 	arrived chan struct{}
+	ownRun  int // waiters woken since a lookup last woke one
 }
 
 type waiter struct {
@@ -61,7 +65,8 @@ func (w *waiters) wait(ctx context.Context, id uuid.UUID) (Booking, bool) {
 	return Booking{}, false
 }
 
-func (w *waiters) wake(committed map[uuid.UUID]Booking) {
+// wake is given this replica's own commits, or else what a lookup found.
+func (w *waiters) wake(committed map[uuid.UUID]Booking, own bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.byID) == 0 {
@@ -71,6 +76,9 @@ func (w *waiters) wake(committed map[uuid.UUID]Booking) {
 		if b.answerable() {
 			for _, waiter := range w.byID[id] {
 				waiter.answer <- b
+				if w.ownRun++; !own {
+					w.ownRun = 0
+				}
 			}
 			delete(w.byID, id)
 		}
@@ -82,7 +90,8 @@ func (w *waiters) due(now time.Time) (ids []uuid.UUID, anyWaiting bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for id, waiters := range w.byID {
-		if last := waiters[len(waiters)-1]; !now.Before(last.nextPoll) {
+		last := waiters[len(waiters)-1]
+		if !now.Before(last.nextPoll) && (w.ownRun < aloneAfter || now.Sub(last.since) >= alonePoll) {
 			last.nextPoll = now.Add(min(now.Sub(last.since)/2, longestPoll))
 			ids = append(ids, id)
 		}
@@ -110,7 +119,7 @@ func (w *waiters) poll(ctx context.Context, rt *saga.Runtime) error {
 		for _, b := range found {
 			committed[b.ID] = b
 		}
-		w.wake(committed)
+		w.wake(committed, false)
 	}
 	return nil
 }
