@@ -58,56 +58,20 @@ func (rt *Runtime) Call(ctx context.Context, commands ...Message) error {
 	return failed
 }
 
-// runBatches takes whatever is waiting, commits it, and only then lets its offsets be committed.
+// runBatches commits one batch after another, and only then lets their offsets be committed.
 func (rt *Runtime) runBatches(ctx context.Context) error {
+	var rest time.Duration
 	for {
-		var batch []input
-		var polls []*poll
-		select {
-		case <-ctx.Done():
-			return nil
-		case call := <-rt.calls:
-			batch = append(batch, call)
-		case p := <-rt.polls:
-			batch, polls = append(batch, p.inputs...), append(polls, p)
-		}
-		for waiting := len(rt.calls); waiting > 0; waiting-- {
-			batch = append(batch, <-rt.calls)
-		}
-		for len(rt.polls) > 0 && len(batch) < maxBatch {
-			p := <-rt.polls
-			batch, polls = append(batch, p.inputs...), append(polls, p)
-		}
-		if rt.service.observer && len(batch) >= observerIsBusy {
-			batch, polls = rt.gather(ctx, batch, polls)
-		}
-		if rt.process(ctx, batch) != nil {
+		batch, polls := rt.nextBatch(ctx, time.Now().Add(rest))
+		began := time.Now()
+		if ctx.Err() != nil || rt.process(ctx, batch) != nil {
 			return nil // stopping: what was not marked is read again
 		}
+		rest = restAfter(len(batch), time.Since(began))
 		for _, p := range polls {
 			rt.finish(p)
 		}
 	}
-}
-
-// gather adds to a busy observer's batch for a while, so that it meets many events of each booking at once.
-func (rt *Runtime) gather(ctx context.Context, batch []input, polls []*poll) ([]input, []*poll) {
-	enough := time.After(observerGathers)
-	var bytes int64
-	for _, p := range polls {
-		bytes += p.bytes
-	}
-	for bytes < observerQueuedBytes-maxQueuedBytes { // past this, the next poll may find no room
-		select {
-		case p := <-rt.polls:
-			batch, polls, bytes = append(batch, p.inputs...), append(polls, p), bytes+p.bytes
-		case <-enough:
-			return batch, polls
-		case <-ctx.Done():
-			return batch, polls
-		}
-	}
-	return batch, polls
 }
 
 // process commits every input or sets it aside. It fails only if ctx ends first.

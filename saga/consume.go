@@ -23,28 +23,20 @@ const (
 	bytesPerRecord       = 512     // beside its key, value and headers
 )
 
-// An observer trades a little delay for fewer fetches and much larger batches.
+// A service that holds up no booking rests between polls, once it has caught up, and so fetches less often.
 const (
-	observerRests       = 100 * time.Millisecond // between polls, once it has caught up
-	observerIsBusy      = 100                    // events at once
-	observerGathers     = time.Second
-	observerQueuedBytes = 16 << 20
-	// Small, so that one fetch from a backlog has the same bookings' events from every topic.
-	observerPartitionBytes = 32 << 10
+	observerRest     = 100 * time.Millisecond
+	uninterestedRest = 50 * time.Millisecond // after a poll with nothing that the service cares about
 )
 
-func (s service) queuedBytes() int64 {
-	if s.observer {
-		return observerQueuedBytes
-	}
-	return maxQueuedBytes
-}
+// observerPartitionBytes is small, so that one fetch from a backlog has the same bookings' events from every topic.
+const observerPartitionBytes = 64 << 10
 
-// poll is one helping of records, decoded while the batch before it commits.
+// poll is records that were decoded while the batch before them was committing.
 type poll struct {
-	records []*kgo.Record
-	inputs  []input
-	bytes   int64
+	inputs []input
+	marks  []*kgo.Record // see helping
+	bytes  int64
 }
 
 func (rt *Runtime) consumerOptions() []kgo.Opt {
@@ -71,31 +63,55 @@ func (rt *Runtime) consumerOptions() []kgo.Opt {
 
 // consume feeds runBatches from Kafka until ctx ends.
 func (rt *Runtime) consume(ctx context.Context) error {
-	for {
-		rt.unpacker.bytes.Store(0)
-		fetches := rt.consumer.PollRecords(ctx, maxBatch)
-		if ctx.Err() != nil {
-			return nil
-		}
-		for _, failure := range fetches.Errors() {
-			rt.fetchFailed(ctx, failure)
-		}
-		for records := fetches.Records(); len(records) > 0; {
-			p, err := rt.decode(ctx, records)
-			if err != nil || rt.queued.Acquire(ctx, p.bytes) != nil {
-				return nil
-			}
-			records = records[len(p.records):]
-			select {
-			case rt.polls <- p:
-			case <-ctx.Done():
-				return nil
-			}
-		}
-		if rt.service.observer && caughtUp(fetches) {
-			_ = backoff.Sleep(ctx, observerRests) // the next poll notices that ctx has ended
+	held := newGatherer(rt.service.gather)
+	for ctx.Err() == nil {
+		fetches := rt.fetch(ctx, held.holds())
+		inputs := rt.enqueue(ctx, held.exchange(fetches.Records(), time.Now()))
+		switch { // the loop notices if ctx ends during a rest
+		case !caughtUp(fetches):
+		case rt.service.observer:
+			_ = backoff.Sleep(ctx, observerRest)
+		case inputs == 0 && rt.service.cares != nil:
+			_ = backoff.Sleep(ctx, uninterestedRest)
 		}
 	}
+	return nil
+}
+
+// fetch waits for records, or if briefly is set, for no more than a lull.
+func (rt *Runtime) fetch(ctx context.Context, briefly bool) kgo.Fetches {
+	waiting, cancel := ctx, func() {}
+	if briefly {
+		waiting, cancel = context.WithTimeout(ctx, gatherLull)
+	}
+	defer cancel()
+	rt.unpacker.bytes.Store(0)
+	fetches := rt.consumer.PollRecords(waiting, maxBatch)
+	for _, failure := range fetches.Errors() {
+		if !errors.Is(failure.Err, waiting.Err()) {
+			rt.fetchFailed(ctx, failure)
+		}
+	}
+	return fetches
+}
+
+// enqueue decodes records as the queue has room, and counts the inputs. What is left when ctx ends is read again.
+func (rt *Runtime) enqueue(ctx context.Context, h helping) (inputs int) {
+	for len(h.records) > 0 {
+		p, rest, err := rt.decode(ctx, h.records)
+		if err != nil || rt.queued.Acquire(ctx, p.bytes) != nil {
+			return inputs
+		}
+		if h.records, inputs = rest, inputs+len(p.inputs); len(rest) == 0 {
+			p.marks = h.marks
+		}
+		select {
+		case rt.polls <- p:
+		case <-ctx.Done():
+			return inputs
+		}
+	}
+	return inputs
 }
 
 // caughtUp reports whether the fetches reached the end of each of their partitions.
@@ -107,14 +123,14 @@ func caughtUp(fetches kgo.Fetches) bool {
 	return !behind && fetches.NumRecords() < maxBatch
 }
 
-// decode takes records from the front until they would fill the queue. It parks those that are
-// unreadable and waits out a registry outage, and fails only if ctx ends.
-func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, error) {
-	p := &poll{inputs: make([]input, 0, len(records))}
+// decode takes records from the front until they would fill the queue, and returns the rest. It parks
+// those that are unreadable and waits out a registry outage, and fails only if ctx ends.
+func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (p *poll, rest []*kgo.Record, err error) {
+	p = &poll{inputs: make([]input, 0, min(len(records), maxQueuedBytes/bytesPerRecord))}
 	var unreadable []DeadLetter
-	for i := 0; i < len(records) && p.bytes < maxQueuedBytes; i++ {
-		record := records[i]
-		p.records, p.bytes = records[:i+1], min(p.bytes+sizeOf(record), maxQueuedBytes)
+	for rest = records; len(rest) > 0 && p.bytes < maxQueuedBytes; rest = rest[1:] {
+		record := rest[0]
+		p.bytes = min(p.bytes+sizeOf(record), maxQueuedBytes)
 		err := backoff.Retry(ctx, rt.Log, "decode a record", func() error {
 			e, err := rt.Codec.Decode(ctx, rt.topics[record.Topic], record)
 			if errors.Is(err, events.ErrUnreadable) {
@@ -127,10 +143,10 @@ func (rt *Runtime) decode(ctx context.Context, records []*kgo.Record) (*poll, er
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return p, rt.park(ctx, unreadable...)
+	return p, rest, rt.park(ctx, unreadable...)
 }
 
 func sizeOf(record *kgo.Record) int64 {
@@ -143,7 +159,7 @@ func sizeOf(record *kgo.Record) int64 {
 
 // finish lets the poll's offsets be committed, and makes room for another.
 func (rt *Runtime) finish(p *poll) {
-	rt.consumer.MarkCommitRecords(p.records...)
+	rt.consumer.MarkCommitRecords(p.marks...)
 	rt.queued.Release(p.bytes)
 }
 

@@ -6,7 +6,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -54,18 +53,7 @@ func Run(ctx context.Context, config Config, address string, members ...Member) 
 	if err != nil {
 		return err
 	}
-	TuneCollector()
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(len(members)) * 120 << 20) // nearing it, the collector runs as often as it must
-	}
+	tuneProcess(ctx, len(members))
 	slog.Info("listening", "address", listener.Addr().String())
 	return host.Serve(ctx, listener)
-}
-
-// TuneCollector makes garbage collection rarer, unless GOGC is set. A service keeps little
-// and allocates fast, so at Go's default it would collect after nearly every batch.
-func TuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
 }

@@ -70,7 +70,7 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 		Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"service": s.Service}, h.metrics),
 		member:  m, service: s, source: []byte("/pavane/" + s.Service),
 		topics: map[string]*events.Type{}, topicOf: map[*events.Type]string{},
-		calls: make(chan input, maxBatch), polls: make(chan *poll, 256), queued: semaphore.NewWeighted(s.queuedBytes()),
+		calls: make(chan input, maxBatch), polls: make(chan *poll, 256), queued: semaphore.NewWeighted(maxQueuedBytes),
 		sent:    sentRows{some: make(chan struct{}, 1)},
 		workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
 	}

@@ -36,6 +36,9 @@ type Service[S any] struct {
 	// Observer is for a service that no booking waits for and whose own keys drop repeats.
 	// It gets larger batches, a little later, and keeps no processed_events.
 	Observer bool
+	// Gather is how long, in a rush, a booking's events may be held back so that one batch gets them all.
+	// It suits an Observer of many topics.
+	Gather time.Duration
 }
 
 // Message is a rule's input: an event from a topic, or a command given to Runtime.Call.
@@ -123,6 +126,7 @@ type service struct {
 	cares              func(events.Event) bool
 	setup              func(*Runtime) error
 	usesJobs, observer bool
+	gather             time.Duration
 }
 
 type applyFunc func(Message, time.Time) []events.Event
@@ -132,5 +136,5 @@ func (s Service[S]) erase() service {
 		state := s.Load(tx, batch)
 		return func(m Message, now time.Time) []events.Event { return s.Apply(state, m, now) }
 	}
-	return service{s.Flow(), s.Migrations, load, s.Cares, s.Setup, s.UsesJobs, s.Observer}
+	return service{s.Flow(), s.Migrations, load, s.Cares, s.Setup, s.UsesJobs, s.Observer, s.Gather}
 }
