@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -16,6 +17,9 @@ import (
 	"github.com/pavane-saga/pavane/internal/backoff"
 	"github.com/pavane-saga/pavane/saga"
 )
+
+// linger is how long the open loop lets requests collect, as franz-go's producer does by default. It counts as latency.
+const linger = 10 * time.Millisecond
 
 // publishing is a storefront that publishes requests and reads the outcomes' topics.
 type publishing struct {
@@ -86,10 +90,10 @@ func (p *publishing) send(ctx context.Context, plan Plan) error {
 
 		var err error
 		switch {
+		case plan.Rate > 0:
+			err = errors.Join(p.publisher.Publish(ctx, batch...), backoff.Sleep(ctx, time.Until(due(sent).Add(linger))))
 		case batch != nil:
 			err = p.publisher.Publish(ctx, batch...)
-		case plan.Rate > 0:
-			err = backoff.Sleep(ctx, time.Until(due(sent)))
 		default:
 			select {
 			case <-p.freed:

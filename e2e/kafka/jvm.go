@@ -25,6 +25,7 @@ type jvm struct {
 	classPath  string
 	listeners  listeners
 	formatArgs []string
+	jvmFlags   []string       // over smallMachine
 	process    *child.Process // nil until the first start
 }
 
@@ -44,6 +45,9 @@ func prepareJVMs(ctx context.Context, options Options) (*Cluster, error) {
 	c := &Cluster{release: release}
 	for id := range all {
 		j := &jvm{dir: dir.Path(fmt.Sprint("broker-", id)), classPath: classPath, listeners: all[id], formatArgs: options.FormatArgs}
+		if options.LongLived {
+			j.jvmFlags = []string{"-XX:TieredStopAtLevel=4", "-XX:+UseTransparentHugePages"}
+		}
 		s := settingsFor(id, all)
 		if options.Advertise != nil {
 			if j.listeners.client, err = options.Advertise(j.listeners.client); err != nil {
@@ -106,7 +110,8 @@ func (j *jvm) start(ctx context.Context, brokers int) error {
 	if err := j.formatOnce(ctx); err != nil {
 		return err
 	}
-	broker := Java(context.WithoutCancel(ctx), j.classPath, "-Dlog4j2.level=INFO", "kafka.Kafka", j.path("server.properties"))
+	args := slices.Concat(j.jvmFlags, []string{"-Dlog4j2.level=INFO", "kafka.Kafka", j.path("server.properties")})
+	broker := Java(context.WithoutCancel(ctx), j.classPath, args...)
 	process, err := child.Start(broker, j.path("kafka.log"), syscall.SIGKILL)
 	if err != nil {
 		return err

@@ -33,6 +33,8 @@ type Options struct {
 	Advertise func(address string) (string, error)
 	// Local asks for a JVM even where a container would do.
 	Local bool
+	// LongLived gives local brokers the JVM's optimizing compiler, as in production. It takes a minute of load to pay off.
+	LongLived bool
 }
 
 func (o Options) fitsContainer() bool {

@@ -13,7 +13,7 @@ import (
 type compareCommand struct {
 	rigFlags
 	Rounds   int `default:"3" help:"How often each contender runs. The table has the medians."`
-	Bookings int `default:"36000" help:"Bookings in each of Pavane's runs. The peers make fewer."`
+	Bookings int `default:"60000" help:"Bookings in each of Pavane's runs. The peers make fewer."`
 }
 
 // samples are the figures of each round, by measure and contender.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,7 +20,7 @@ import (
 type historyCommand struct {
 	rigFlags
 	Backlog  int `default:"1000000" help:"Requests that wait while the services are stopped, and then make the history."`
-	Bookings int `default:"40000" help:"Bookings in each timed run."`
+	Bookings int `default:"30000" help:"Bookings in each timed run."`
 }
 
 func (c *historyCommand) Run(ctx context.Context) error {
@@ -31,7 +32,7 @@ func (c *historyCommand) Run(ctx context.Context) error {
 				return err
 			}
 			header("Measure", "Result")
-			for _, step := range []func(context.Context, *rig, deployment) error{c.rates, c.backlog, c.rates, idle, c.shapes} {
+			for _, step := range []func(context.Context, *rig, deployment) error{c.backlog, c.rates, idle, c.shapes} {
 				if err := step(ctx, r, d); err != nil {
 					return err
 				}
@@ -46,26 +47,25 @@ func (c *historyCommand) Run(ctx context.Context) error {
 	})
 }
 
-// rates gives the median of three runs with each kind of id.
-func (c *historyCommand) rates(ctx context.Context, _ *rig, d deployment) error {
-	stored, err := d.Count(ctx, "booking", "SELECT count(*) FROM bookings")
-	if err != nil {
-		return err
-	}
-	s := samples{}
-	for range 3 {
-		for _, measure := range []string{spread, randomIDs} {
-			result, err := d.Run(ctx, load.Plan{Bookings: c.Bookings / 2, InFlight: saturating, Pick: d.Spread, RandomIDs: measure == randomIDs})
-			if err != nil {
-				return err
+// rates has the deployment take turns with an empty one, since the machine's speed drifts.
+func (c *historyCommand) rates(ctx context.Context, r *rig, full deployment) error {
+	s, measures := samples{}, []string{spread, randomIDs}
+	err := r.deploy(ctx, 1, func(empty deployment) error {
+		for _, measure := range slices.Repeat(measures, 3) {
+			for name, d := range map[string]deployment{"empty": empty, "full": full} {
+				result, err := d.Run(ctx, load.Plan{Bookings: c.Bookings, InFlight: saturating, Pick: d.Spread, RandomIDs: measure == randomIDs})
+				if err != nil {
+					return err
+				}
+				s.add(measure, name, result.Rate)
 			}
-			s.add(measure, pavane, result.Rate)
 		}
+		return nil
+	})
+	for _, measure := range measures {
+		row(measure+", with that history / without", figure(s.median(measure, "full"))+" / "+figure(s.median(measure, "empty")))
 	}
-	for _, measure := range []string{spread, randomIDs} {
-		row(fmt.Sprintf("%s, from %d stored", measure, stored), figure(s.median(measure, pavane)))
-	}
-	return nil
+	return err
 }
 
 // backlog also restarts every service, so that its peak memory is that of catching up.

@@ -35,7 +35,7 @@ func (f rigFlags) with(ctx context.Context, use func(*rig) error) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	options := harness.InfraOptions{Dir: dir}
 	if f.Broker == "kafka" {
-		options.Kafka = &kafka.Options{Local: true}
+		options.Kafka = &kafka.Options{Local: true, LongLived: true}
 	}
 	r := &rig{users: f.Users, warmUp: f.Users / 10}
 	if r.Infra, err = harness.StartInfra(ctx, options); err != nil {
@@ -56,7 +56,7 @@ type deployment struct {
 }
 
 // How many bookings in flight keep every service busy.
-const saturating, callers = 2500, 1000
+const saturating, callers = 3000, 2000
 
 // deploy runs every service in processes of its own, with default settings. It ends with an audit.
 func (r *rig) deploy(ctx context.Context, replicas int, use func(deployment) error) error {
