@@ -5,8 +5,6 @@ package avrocompat
 import (
 	"fmt"
 	"slices"
-
-	"github.com/twmb/avro"
 )
 
 // Direction says whose readers a change breaks.
@@ -44,14 +42,14 @@ func (b Break) String() string {
 // It is stricter than Avro's own rules in one way: a changed logical type is a
 // break. Milliseconds read as microseconds decode well and mean something else.
 func Check(older, newer string) ([]Break, error) {
-	olderSchema, err := avro.Parse(older)
+	olderSchema, err := Parse(older)
 	if err != nil {
 		return nil, fmt.Errorf("older schema: %w", err)
 	}
 	if older == newer {
 		return nil, nil
 	}
-	newerSchema, err := avro.Parse(newer)
+	newerSchema, err := Parse(newer)
 	if err != nil {
 		return nil, fmt.Errorf("newer schema: %w", err)
 	}

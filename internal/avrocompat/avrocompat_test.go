@@ -123,3 +123,22 @@ func TestInvalidSchemaIsAnError(t *testing.T) {
 		t.Error("an unknown type was accepted")
 	}
 }
+
+func TestDefaultsThatDoubleAtEachLevelAreRefused(t *testing.T) {
+	for name, fields := range map[string]string{
+		"two fields": `{"name": "a", "type": INNER, "default": {}}, {"name": "b", "type": "NAME", "default": {}}`,
+		"an array":   `{"name": "a", "type": {"type": "array", "items": INNER}, "default": [{}, {}]}`,
+	} {
+		for levels, refused := range map[int]bool{5: false, 50: true} {
+			inner := "R"
+			schema := record(inner, optional)
+			for range levels {
+				schema = record(inner+"R", strings.NewReplacer("INNER", schema, "NAME", inner).Replace(fields))
+				inner += "R"
+			}
+			if _, err := avrocompat.Check(schema, schema); (err != nil) != refused {
+				t.Errorf("%s, %d levels: got %v", name, levels, err)
+			}
+		}
+	}
+}

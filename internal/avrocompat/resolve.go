@@ -38,8 +38,7 @@ func Resolve(writerText string, reader *avro.Schema) (*avro.Schema, error) {
 	return avro.Resolve(writer, reader)
 }
 
-// parseWithoutDefaults drops what only a reader needs. The parser expands each default,
-// and defaults that rest on other defaults can double at every level.
+// parseWithoutDefaults drops what only a reader needs, and so takes a writer's schema that Parse would refuse.
 func parseWithoutDefaults(text string) (*avro.Schema, error) {
 	var tree any
 	if err := json.Unmarshal([]byte(text), &tree); err != nil {

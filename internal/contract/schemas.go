@@ -11,9 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/twmb/avro"
-
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/avrocompat"
 	"github.com/pavane-saga/pavane/schemas"
 )
 
@@ -121,7 +120,7 @@ func readSchema(dir fs.FS, file string) (Schema, error) {
 	if err != nil {
 		return Schema{}, err
 	}
-	parsed, err := avro.Parse(string(text))
+	parsed, err := avrocompat.Parse(string(text))
 	if err != nil {
 		return Schema{}, err
 	}

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/twmb/avro"
 	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/pavane-saga/pavane/internal/avrocompat"
 )
 
 // schema is a valid Avro schema. Its GUID is a hash of what its JSON means, so
@@ -26,7 +27,7 @@ func schemaIn(r *http.Request) (schema, error) {
 	if sent.Type != sr.TypeAvro || len(sent.References) > 0 || sent.SchemaRuleSet != nil {
 		return schema{}, refuse(sr.ErrInvalidSchema, "This registry takes only Avro schemas, with no references or rules")
 	}
-	if _, err := avro.Parse(sent.Schema); err != nil {
+	if _, err := avrocompat.Parse(sent.Schema); err != nil {
 		return schema{}, refuse(sr.ErrInvalidSchema, "Invalid schema: %v", err)
 	}
 	meaning, err := normalJSON(sent.Schema)
