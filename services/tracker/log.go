@@ -88,24 +88,30 @@ func pack(entries []LogEntry) (rows []logRow) {
 	return rows
 }
 
+func (r *logRow) entries() (entries []LogEntry, err error) {
+	rest := r.Entries
+	if r.Compressed {
+		rest, err = s2.Decode(nil, rest)
+	}
+	for len(rest) > 0 && err == nil {
+		entry := LogEntry{LogKey: LogKey{BookingID: r.BookingID}}
+		rest, err = entrySchema.Decode(rest, &entry)
+		entries = append(entries, entry)
+	}
+	return entries, err
+}
+
 const selectLog = "SELECT booking_id, entries, compressed FROM saga_log "
 
 // unpack reads the rows of a selectLog.
-func unpack(rows pgx.Rows) (entries []LogEntry, _ error) {
+func unpack(rows pgx.Rows) (all []LogEntry, _ error) {
 	var row logRow
-	_, err := pgx.ForEachRow(rows, []any{&row.BookingID, &row.Entries, &row.Compressed}, func() (err error) {
-		rest := row.Entries
-		if row.Compressed {
-			rest, err = s2.Decode(nil, rest)
-		}
-		for len(rest) > 0 && err == nil {
-			entry := LogEntry{LogKey: LogKey{BookingID: row.BookingID}}
-			rest, err = entrySchema.Decode(rest, &entry)
-			entries = append(entries, entry)
-		}
+	_, err := pgx.ForEachRow(rows, []any{&row.BookingID, &row.Entries, &row.Compressed}, func() error {
+		entries, err := row.entries()
+		all = append(all, entries...)
 		return err
 	})
-	return entries, err
+	return all, err
 }
 
 // findLogged has the next Fetch note the events that those bookings' logs have.
