@@ -50,13 +50,15 @@ func (c *curveCommand) Run(ctx context.Context) error {
 		}
 		return r.deploy(ctx, 1, func(d deployment) error {
 			// Raise the rate until the system falls behind.
-			for rate, behind := 100.0, false; !behind; rate = min(3*rate, rate+600) {
-				result, err := d.Run(ctx, load.Plan{Bookings: int(6 * rate), Rate: rate, Pick: d.Spread})
+			for rate, behind := 100.0, false; !behind; rate = min(3*rate, rate+400) {
+				result, err := d.Run(ctx, load.Plan{Bookings: int(10 * rate), Rate: rate, Pick: d.Spread})
 				if err != nil {
 					return err
 				}
+				if behind = result.P99 > 1000; !behind {
+					result.Rate = rate // it kept up; the measured rate would count the wait for the last ones to settle
+				}
 				add(ours, figure(rate)+" a second", result.Rate, result.P50, result.P99)
-				behind = result.P99 > 1000
 			}
 			return nil
 		})

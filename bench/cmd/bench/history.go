@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
 
 	"github.com/pavane-saga/pavane/bench/load"
@@ -25,7 +26,7 @@ type historyCommand struct {
 
 func (c *historyCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(r *rig) error {
-		r.warmUp = 1000
+		r.warmUp, r.coldBroker = 1000, false
 		return r.deploy(ctx, 1, func(d deployment) error {
 			short, err := timeInterfaces(ctx, d)
 			if err != nil {
@@ -130,23 +131,29 @@ func startAll(ctx context.Context, processes []*harness.Process) error {
 	return each(processes, func(p *harness.Process) error { return p.WaitReady(ctx) })
 }
 
-// idle gives the quietest of three periods, since vacuuming after the load is not idleness.
+// idle first does the housekeeping that the load left, which is not idleness. A minute then has every timer in it.
 func idle(ctx context.Context, r *rig, d deployment) error {
-	const period = 15 * time.Second
-	quietest := 200.0
-	for range 3 {
-		used, err := r.during(ctx, d, func() error { return backoff.Sleep(ctx, period) })
+	const period = time.Minute
+	for _, url := range d.Databases {
+		conn, err := pgx.Connect(ctx, url)
 		if err != nil {
 			return err
 		}
-		percent := 0.0
-		for name, seconds := range used.cpu {
-			if name != "Kafka" && name != "driver" {
-				percent += 100 * seconds / period.Seconds()
-			}
+		_, err = conn.Exec(ctx, "VACUUM (ANALYZE)")
+		if err = errors.Join(err, conn.Close(ctx)); err != nil {
+			return err
 		}
-		quietest = min(quietest, percent)
 	}
-	row("Idle services and PostgreSQL (% of a core)", figure(quietest))
-	return nil
+	if _, err := r.admin.Exec(ctx, "CHECKPOINT"); err != nil {
+		return err
+	}
+	used, err := r.during(ctx, d, func() error { return backoff.Sleep(ctx, period) })
+	percent := 0.0
+	for name, seconds := range used.cpu {
+		if name != "Kafka" && name != "driver" {
+			percent += 100 * seconds / period.Seconds()
+		}
+	}
+	row("Idle services and PostgreSQL (% of a core)", figure(percent)+", of which PostgreSQL "+figure(100*used.cpu["PostgreSQL"]/period.Seconds()))
+	return err
 }

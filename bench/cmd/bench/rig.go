@@ -24,6 +24,7 @@ type rigFlags struct {
 type rig struct {
 	*harness.Infra
 	users, warmUp int
+	coldBroker    bool // its JVM has yet to compile its code
 	admin         *pgx.Conn
 }
 
@@ -37,7 +38,7 @@ func (f rigFlags) with(ctx context.Context, use func(*rig) error) (err error) {
 	if f.Broker == "kafka" {
 		options.Kafka = &kafka.Options{Local: true, LongLived: true}
 	}
-	r := &rig{users: f.Users, warmUp: f.Users / 10}
+	r := &rig{users: f.Users, warmUp: f.Users / 10, coldBroker: options.Kafka != nil}
 	if r.Infra, err = harness.StartInfra(ctx, options); err != nil {
 		return err
 	}
@@ -80,7 +81,11 @@ func (r *rig) deployAfter(ctx context.Context, replicas int, prepare func(*harne
 	if err != nil {
 		return err
 	}
-	if _, err := shop.Run(ctx, load.Plan{Bookings: r.warmUp, InFlight: 200, Pick: shop.Spread}); err != nil {
+	warmUp := load.Plan{Bookings: r.warmUp, InFlight: 200, Pick: shop.Spread}
+	if r.coldBroker {
+		warmUp.InFlight, r.coldBroker = 12, false // small batches make many requests
+	}
+	if _, err := shop.Run(ctx, warmUp); err != nil {
 		return fmt.Errorf("warm up: %w", err)
 	}
 	if err := use(deployment{system, shop}); err != nil {
