@@ -46,9 +46,9 @@ tasks:
       - go test -count=1 ./e2e {{.CLI_ARGS}}
 
   test:slow:
-    desc: Run the slow tests (Debezium, rolling replacement, clusters, schemathesis, memory caps, crashed workers)
+    desc: Run the slow tests (Debezium, rolling replacement, clusters, schemathesis, memory caps, query plans, crashed workers)
     cmds:
-      - go test -count=1 -p 1 -timeout 60m -tags slow ./e2e/cards ./e2e/cluster ./e2e/debezium ./e2e/deploy ./e2e/guards ./e2e/kafka ./e2e/rollout ./internal/checker
+      - go test -count=1 -p 1 -timeout 60m -tags slow ./e2e/cards ./e2e/cluster ./e2e/debezium ./e2e/deploy ./e2e/guards ./e2e/kafka ./e2e/plans ./e2e/rollout ./internal/checker
 
   mutate:
     desc: Show that the checker fails without any one undo rule or guard

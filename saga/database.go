@@ -43,6 +43,14 @@ func openPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, 
 	return shared, batches, err
 }
 
+// InIndexOrder runs reads that must follow an index. Statistics are at their most stale when
+// a sale opens, and by them the planner would sort a whole slot, taking it for a few rows.
+func (rt *Runtime) InIndexOrder(ctx context.Context, read func(pgx.Tx) error) error {
+	const begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+		SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0`
+	return pgx.BeginTxFunc(ctx, rt.DB, pgx.TxOptions{BeginQuery: begin}, read)
+}
+
 // prepareUnlessRefused gives up named statements once a pooler loses track of one, as PgBouncer before 1.21 does.
 // The batch that met the error has not committed, and runs again on a new connection.
 func prepareUnlessRefused(config *pgxpool.Config) {

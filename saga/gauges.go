@@ -64,9 +64,11 @@ func (rt *Runtime) Gauge(name, help, label, sql string, args ...any) {
 			targets = targets[1:]
 		}
 		found := readings{}
-		rows, _ := rt.DB.Query(ctx, sql, args...)
-		_, err := pgx.ForEachRow(rows, targets, func() error { found[labelValue] = value; return nil })
-		return found, err
+		return found, rt.InIndexOrder(ctx, func(tx pgx.Tx) error {
+			rows, _ := tx.Query(ctx, sql, args...)
+			_, err := pgx.ForEachRow(rows, targets, func() error { found[labelValue] = value; return nil })
+			return err
+		})
 	})
 }
 

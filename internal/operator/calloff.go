@@ -90,23 +90,35 @@ func (c CallOff) closeSales(ctx context.Context, path string) error {
 	return err
 }
 
-func (c CallOff) cancelLive(ctx context.Context) (int, error) {
-	live := map[uuid.UUID]bool{}
-	// A booking moves through these in this order, so it cannot slip between two lists.
-	for _, status := range []booking.Status{booking.Pending, booking.Confirmed, booking.ManualReview} {
+// list gives the slot's bookings in those statuses, each as it was last seen. Going by status
+// spares it the failed ones, of which a slot that sold out can have any number.
+func (c CallOff) list(ctx context.Context, statuses ...booking.Status) (found []booking.BookingView, _ error) {
+	place := map[uuid.UUID]int{}
+	for _, status := range statuses {
 		for b, err := range client.Each[booking.BookingView](ctx, c.Client, "/bookings", url.Values{"slotId": {c.SlotID}, "status": {string(status)}}) {
 			if err != nil {
-				return 0, err
+				return nil, err
 			}
-			if b.UnderlyingStatus != booking.Cancelled {
-				live[b.ID] = true
+			if at, seen := place[b.ID]; seen {
+				found[at] = b
+			} else {
+				place[b.ID], found = len(found), append(found, b)
 			}
 		}
 	}
+	return found, nil
+}
+
+func (c CallOff) cancelLive(ctx context.Context) (int, error) {
+	// A booking moves through these in this order, so it cannot slip between two lists.
+	live, err := c.list(ctx, booking.Pending, booking.Confirmed, booking.ManualReview)
+	if err != nil {
+		return 0, err
+	}
+	live = slices.DeleteFunc(live, func(b booking.BookingView) bool { return b.UnderlyingStatus == booking.Cancelled })
 	var cancelled atomic.Int64
-	ids := slices.Collect(maps.Keys(live))
-	err := inParallel(ctx, "cancelling", len(ids), func(ctx context.Context, i int) error {
-		_, err := client.Post[booking.BookingView](ctx, c.Client, "/bookings/"+ids[i].String()+"/cancel", "",
+	err = inParallel(ctx, "cancelling", len(live), func(ctx context.Context, i int) error {
+		_, err := client.Post[booking.BookingView](ctx, c.Client, "/bookings/"+live[i].ID.String()+"/cancel", "",
 			booking.CancelRequest{Reason: c.Reason, RefundPercent: &c.RefundPercent})
 		if err == nil {
 			cancelled.Add(1)
@@ -121,10 +133,9 @@ func (c CallOff) cancelLive(ctx context.Context) (int, error) {
 // survey adds up the bookings that are cancelled, and returns those that still could be.
 func (c CallOff) survey(ctx context.Context) (result CalledOff, live []booking.BookingView, _ error) {
 	result = CalledOff{SlotID: c.SlotID, Refunds: map[string]*big.Int{}, ForLess: []booking.BookingView{}, InReview: []uuid.UUID{}}
-	for b, err := range client.Each[booking.BookingView](ctx, c.Client, "/bookings", url.Values{"slotId": {c.SlotID}}) {
-		if err != nil {
-			return result, nil, err
-		}
+	// A review can come before a cancellation or after it.
+	all, err := c.list(ctx, booking.Pending, booking.Confirmed, booking.ManualReview, booking.Cancelled, booking.ManualReview)
+	for _, b := range all {
 		if b.Status == booking.ManualReview {
 			result.InReview, b.Status = append(result.InReview, b.ID), b.UnderlyingStatus
 		}
@@ -139,7 +150,7 @@ func (c CallOff) survey(ctx context.Context) (result CalledOff, live []booking.B
 			}
 		}
 	}
-	return result, live, nil
+	return result, live, err
 }
 
 // DryRun changes nothing.

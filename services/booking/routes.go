@@ -48,27 +48,6 @@ func (r routes) get(ctx context.Context, in *httpapi.ByUUID) (BookingView, error
 	return b.view(), err
 }
 
-func (r routes) list(ctx context.Context, q *struct {
-	httpapi.PageQuery
-	UserID string `query:"userId" maxLength:"200"`
-	SlotID string `query:"slotId" maxLength:"200"`
-	Status Status `query:"status" enum:"PENDING,CONFIRMED,FAILED,CANCELLED,MANUAL_REVIEW"`
-}) (httpapi.Page[BookingView], error) {
-	var where httpapi.Where
-	where.AddIfSet("user_id = ?", q.UserID)
-	where.AddIfSet("slot_id = ?", q.SlotID)
-	switch q.Status {
-	case "":
-		where.Add("status <> ?", Noted)
-	case ManualReview:
-		where.Add("in_review")
-	default:
-		where.Add("status = ? AND NOT in_review", q.Status)
-	}
-	page, err := httpapi.List(q.PageQuery, &where, "seq < ?", "seq DESC", func(b Booking) int64 { return b.Seq }, bookings.Reader(ctx, r.DB))
-	return httpapi.MapPage(page, (*Booking).view), err
-}
-
 // Cancellation is what cancelling would refund now, or did refund.
 type Cancellation struct {
 	RefundPercent int    `json:"refundPercent"`

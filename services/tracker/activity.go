@@ -92,7 +92,7 @@ var oldestInPhase = fmt.Sprintf("(SELECT * FROM sagas %s ORDER BY phase(state), 
 
 func (r routes) waiting(ctx context.Context) (all []Waiting, capped bool, err error) {
 	all = []Waiting{}
-	err = inIndexOrder(ctx, r.DB, func(tx pgx.Tx) error {
+	err = r.InIndexOrder(ctx, func(tx pgx.Tx) error {
 		for _, phase := range []string{"UNDERWAY", string(ManualReview)} {
 			rows, _ := tx.Query(ctx, `SELECT waiting_on, count(*), count(*) FILTER (WHERE `+underway+` AND heard_at < $2)
 				FROM `+oldestInPhase+" GROUP BY 1", phase, r.stuckBefore())

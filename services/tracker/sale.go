@@ -32,7 +32,7 @@ type saleRow struct {
 func (r routes) sale(ctx context.Context, q *struct {
 	SlotID string `query:"slotId" required:"true" maxLength:"200"`
 }) (sale Sale, err error) {
-	err = inIndexOrder(ctx, r.DB, func(tx pgx.Tx) error {
+	err = r.InIndexOrder(ctx, func(tx pgx.Tx) error {
 		s := spanOf("slot_id", q.SlotID)
 		rows, _ := tx.Query(ctx, "SELECT started_at, state FROM sagas "+s.where+s.order+" LIMIT $2", s.key, scanLimit)
 		found, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (s saleRow, err error) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/pavane-saga/pavane/internal/httpapi"
 )
@@ -56,13 +55,6 @@ func (f Filter) span() span {
 	return span{"WHERE NOT pruned AND $1 = ''", " ORDER BY seq DESC", ""}
 }
 
-// inIndexOrder runs reads that must follow an index. Statistics are at their most stale when
-// a sale opens, and by them the planner would sort a whole slot, taking it for a few rows.
-func inIndexOrder(ctx context.Context, db *pgxpool.Pool, read func(pgx.Tx) error) error {
-	const begin = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0"
-	return pgx.BeginTxFunc(ctx, db, pgx.TxOptions{BeginQuery: begin}, read)
-}
-
 // search returns up to limit sagas from before a seq, and the seq to go on from, or 0 at the end.
 // It may stop short, once it has looked at scanLimit sagas.
 func search(ctx context.Context, tx pgx.Tx, f Filter, stuckBefore time.Time, before int64, limit int) (found []Saga, next int64, err error) {
@@ -92,7 +84,7 @@ func (r routes) list(ctx context.Context, q *struct {
 	}
 	var page httpapi.Page[Saga]
 	var next int64
-	err = inIndexOrder(ctx, r.DB, func(tx pgx.Tx) (err error) {
+	err = r.InIndexOrder(ctx, func(tx pgx.Tx) (err error) {
 		page.Items, next, err = search(ctx, tx, q.Filter, r.stuckBefore(), before, q.Limit)
 		return err
 	})
