@@ -112,14 +112,15 @@ func (c *compareCommand) runPavane(ctx context.Context, d deployment, s samples)
 		plan    load.Plan
 		read    func(load.Result) float64
 	}{
+		// Latency comes first, before there is anything to vacuum. The peers too start from empty tables.
+		{aloneHTTP, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread, HTTP: true}, p50},
+		{alonePublished, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread}, p50},
+		{loadedP99, load.Plan{Bookings: n / 3, Rate: 5 * s.median(spread, peers.DBOS), Pick: d.Spread}, func(r load.Result) float64 { return r.P99 }},
 		{spread, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Spread}, rate},
 		{hot, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Hot(d.Slot(0))}, rate},
 		{soldOut, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Hot(scarce), Failures: n - n/10}, rate},
 		{randomIDs, load.Plan{Bookings: n, InFlight: saturating, Pick: d.Spread, RandomIDs: true}, rate},
 		{overHTTP, load.Plan{Bookings: n / 3, InFlight: callers, Pick: d.Spread, HTTP: true}, rate},
-		{loadedP99, load.Plan{Bookings: n / 3, Rate: 5 * s.median(spread, peers.DBOS), Pick: d.Spread}, func(r load.Result) float64 { return r.P99 }},
-		{aloneHTTP, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread, HTTP: true}, p50},
-		{alonePublished, load.Plan{Bookings: n / 180, InFlight: 1, Pick: d.Spread}, p50},
 	} {
 		result, err := d.Run(ctx, run.plan)
 		if err != nil {
