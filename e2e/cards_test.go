@@ -206,3 +206,24 @@ func TestCardPaymentsAreListedInOrderForOperatorsOnly(t *testing.T) {
 		t.Errorf("an unknown booking got %v", err)
 	}
 }
+
+func TestCardsArePaidAfterTheIdleWorkersHaveStopped(t *testing.T) {
+	t.Parallel()
+	shop := New(t, Options{}).Shop(t)
+	awaitLeaders := func(want int) { // River has a leader while it runs
+		Eventually(t, func() error {
+			got, err := shop.Count(t.Context(), "payment", "SELECT count(*) FROM river_leader")
+			if err == nil && got != want {
+				err = fmt.Errorf("the workers have %d leaders, want %d", got, want)
+			}
+			return err
+		})
+	}
+	slot := shop.Slot(2)
+	for range 2 {
+		awaitLeaders(0)
+		b := Must(shop.Book(booking.BookRequest{UserID: Name("user"), SlotID: slot, Quantity: 1, PaymentMethod: new("pm_card_visa")}))(t)
+		awaitLeaders(1)
+		shop.Await(b.ID, tracker.Completed)
+	}
+}

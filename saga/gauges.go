@@ -19,7 +19,7 @@ import (
 
 const (
 	sampleEvery          = 5 * time.Second
-	sampleUnscrapedEvery = 15 * time.Second
+	sampleUnscrapedEvery = 30 * time.Second
 )
 
 // readings are a gauge's values by label. A gauge with no label has one, under "".
@@ -31,15 +31,17 @@ type sampledGauge struct {
 	name, label string
 	read        func(context.Context) (readings, error)
 	last        atomic.Pointer[readings]
-	scraped     atomic.Bool // since it was last read
-	readAt      time.Time
+	scraped     chan struct{}
 	failures    int // in a row
 }
 
 func (g *sampledGauge) Describe(out chan<- *prometheus.Desc) { out <- g.description }
 
 func (g *sampledGauge) Collect(out chan<- prometheus.Metric) {
-	g.scraped.Store(true)
+	select {
+	case g.scraped <- struct{}{}:
+	default:
+	}
 	for labelValue, value := range *g.last.Load() {
 		var labelValues []string
 		if g.label != "" {
@@ -77,7 +79,7 @@ func (rt *Runtime) sample(name, help, label string, read func(context.Context) (
 	if label != "" {
 		labels = []string{label}
 	}
-	g := &sampledGauge{description: prometheus.NewDesc(name, help, labels, nil), name: name, label: label, read: read}
+	g := &sampledGauge{description: prometheus.NewDesc(name, help, labels, nil), name: name, label: label, read: read, scraped: make(chan struct{}, 1)}
 	g.last.Store(&readings{})
 	rt.Metrics.MustRegister(g)
 	rt.gauges = append(rt.gauges, g)
@@ -90,10 +92,13 @@ func (rt *Runtime) startSampling(ctx context.Context) (stop func()) {
 	for i, g := range rt.gauges {
 		running.Go(func() {
 			// They take turns, which leaves the pool to the routes.
-			for pause := time.Second + time.Duration(i)*100*time.Millisecond; backoff.Sleep(ctx, pause) == nil; pause = sampleEvery {
-				if g.scraped.Swap(false) || time.Since(g.readAt) >= sampleUnscrapedEvery {
-					g.readAt = time.Now()
-					rt.refresh(ctx, g)
+			turn := time.Duration(i) * 100 * time.Millisecond
+			for pause := time.Second; backoff.Sleep(ctx, pause+turn) == nil; pause = sampleEvery {
+				rt.refresh(ctx, g)
+				select {
+				case <-g.scraped:
+				case <-time.After(sampleUnscrapedEvery - sampleEvery):
+				case <-ctx.Done():
 				}
 			}
 		})

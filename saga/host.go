@@ -51,10 +51,11 @@ type Host struct {
 	// Mux takes routes beside the services' own.
 	Mux *http.ServeMux
 
-	config   Config
-	api      huma.API
-	metrics  *prometheus.Registry
-	runtimes []*Runtime
+	config       Config
+	api          huma.API
+	metrics      *prometheus.Registry
+	runtimes     []*Runtime
+	onConnection func(net.Conn, http.ConnState)
 }
 
 // NewHost checks the settings and sets the services up. Nothing is reached before Serve.
@@ -87,7 +88,7 @@ func NewHost(ctx context.Context, config Config, members ...Member) (*Host, erro
 func (h *Host) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: h.Mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn), ConnState: h.onConnection,
 	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWork()

@@ -7,8 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-
-	"github.com/pavane-saga/pavane/internal/backoff"
 )
 
 // JobTimeout is how long one run of a job may take. It is short, because only after it
@@ -63,7 +61,8 @@ func (tx *Tx) Enqueue(jobs *[]Job) {
 // jobClient is River, and the way to wake its workers in this process.
 type jobClient struct {
 	*river.Client[pgx.Tx]
-	newJobs
+	newJobs newJobs
+	stirred chan struct{} // signalled by each new job
 }
 
 func (rt *Runtime) openJobs() error {
@@ -81,7 +80,7 @@ func (rt *Runtime) openJobs() error {
 		SoftStopTimeout:             2 * time.Second,
 		CompletedJobRetentionPeriod: time.Minute,
 	})
-	rt.jobs = &jobClient{client, driver.newJobs}
+	rt.jobs = &jobClient{client, driver.newJobs, make(chan struct{}, 1)}
 	return err
 }
 
@@ -92,11 +91,4 @@ func (rt *Runtime) resumeAbandoned(ctx context.Context, queue string, after time
 		WHERE id IN (SELECT id FROM river_job WHERE state = 'running' AND queue = $2 AND attempted_at < now() - make_interval(secs => $1) FOR UPDATE SKIP LOCKED)`,
 		after.Seconds(), queue)
 	return err
-}
-
-func (rt *Runtime) runJobs(ctx context.Context) error {
-	if backoff.Retry(ctx, rt.Log, "start jobs", func() error { return rt.jobs.Start(ctx) }) == nil {
-		<-rt.jobs.Stopped()
-	}
-	return nil
 }

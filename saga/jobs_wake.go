@@ -24,13 +24,6 @@ func (jobDriver) SupportsListenNotify() bool { return false }
 // newJobs carries the names of queues that have new jobs. It is a riverdriver.Listener with no connection.
 type newJobs chan string
 
-func (n newJobs) announce(queue string) {
-	select {
-	case n <- queue:
-	default: // the next poll finds them
-	}
-}
-
 func (n newJobs) WaitForNotification(ctx context.Context) (*riverdriver.Notification, error) {
 	select {
 	case queue := <-n:

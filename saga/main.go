@@ -53,7 +53,7 @@ func Run(ctx context.Context, config Config, address string, members ...Member) 
 	if err != nil {
 		return err
 	}
-	tuneProcess(ctx, len(members))
+	host.tuneProcess()
 	slog.Info("listening", "address", listener.Addr().String())
 	return host.Serve(ctx, listener)
 }

@@ -1,13 +1,12 @@
 package saga
 
 import (
-	"context"
+	"net"
+	"net/http"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"time"
-
-	"github.com/pavane-saga/pavane/internal/backoff"
+	"sync/atomic"
 )
 
 // TuneCollector makes garbage collection rarer, unless GOGC is set. A service keeps little
@@ -19,25 +18,27 @@ func TuneCollector() {
 }
 
 // tuneProcess chooses those of Go's settings that the environment leaves open.
-func tuneProcess(ctx context.Context, services int) {
+func (h *Host) tuneProcess() {
 	TuneCollector()
 	// A service's batches take turns. On two cores a second thread costs more in wake-ups than it does in work.
-	if os.Getenv("GOMAXPROCS") == "" && services == 1 && runtime.GOMAXPROCS(0) == 2 {
+	if os.Getenv("GOMAXPROCS") == "" && len(h.runtimes) == 1 && runtime.GOMAXPROCS(0) == 2 {
 		runtime.GOMAXPROCS(1)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		go limitMemory(ctx, services)
+		h.onConnection = limitMemory(int64(len(h.runtimes)))
 	}
 }
 
-// limitMemory sets the soft limit, near which the collector runs as often as it must. Each waiting
-// HTTP call keeps its goroutines and buffers, so a fixed limit would leave a crowd little but collecting.
-func limitMemory(ctx context.Context, services int) {
+// limitMemory sets the soft limit, near which the collector runs as often as it must, and returns a hook that adjusts it.
+// Each waiting HTTP call keeps its goroutines and buffers, so a fixed limit would leave a crowd little but collecting.
+func limitMemory(services int64) func(net.Conn, http.ConnState) {
 	const perService, perGoroutine, step = 120 << 20, 64 << 10, 256
-	for limit := 0; ctx.Err() == nil; _ = backoff.Sleep(ctx, time.Second) {
-		if wanted := services*perService + runtime.NumGoroutine()/step*step*perGoroutine; wanted != limit {
-			limit = wanted
-			debug.SetMemoryLimit(int64(limit))
+	debug.SetMemoryLimit(services * perService)
+	var allowed atomic.Int64
+	return func(net.Conn, http.ConnState) {
+		now, before := int64(runtime.NumGoroutine()), allowed.Load()
+		if max(now-before, before-now) >= step && allowed.CompareAndSwap(before, now) {
+			debug.SetMemoryLimit(services*perService + now*perGoroutine)
 		}
 	}
 }
