@@ -37,15 +37,11 @@ func Migrate(ctx context.Context, m Member) error {
 	defer pool.Close()
 	defer locker.Close()
 
-	// The lock belongs to a transaction, so it also works through a pooler and cannot be left behind.
-	lock, err := locker.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	lock, err := awaitLock(ctx, locker)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Rollback(ctx) }()
-	if err := awaitLock(ctx, lock); err != nil {
-		return err
-	}
 	if err := applySQL(ctx, pool, "runtime_migrations", migrations.For("runtime")); err != nil {
 		return err
 	}
@@ -64,20 +60,26 @@ func Migrate(ctx context.Context, m Member) error {
 	return applySQL(ctx, pool, "service_migrations", s.migrations)
 }
 
-// awaitLock polls, because a waiting statement holds a snapshot, and a CREATE INDEX CONCURRENTLY
-// in the holder's migration would wait for that in turn. The simple protocol leaves none behind.
-func awaitLock(ctx context.Context, tx pgx.Tx) error {
-	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
-		return err
-	}
+// awaitLock returns a transaction that holds the lock, which therefore works through a pooler and cannot be left behind.
+// Each try is a transaction of its own: a CREATE INDEX CONCURRENTLY in the holder's migration waits for the end of any
+// that it finds with a snapshot. The simple protocol leaves the holder none.
+func awaitLock(ctx context.Context, locker *pgxpool.Pool) (pgx.Tx, error) {
+	const begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0"
 	for {
+		tx, err := locker.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+		if err != nil {
+			return nil, err
+		}
 		var held bool
-		err := tx.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('pavane migrations'))", pgx.QueryExecModeSimpleProtocol).Scan(&held)
-		if held || err != nil {
-			return err
+		err = tx.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(hashtext('pavane migrations'))", pgx.QueryExecModeSimpleProtocol).Scan(&held)
+		if held && err == nil {
+			return tx, nil
+		}
+		if err := errors.Join(err, tx.Rollback(ctx)); err != nil {
+			return nil, err
 		}
 		if err := backoff.Sleep(ctx, 50*time.Millisecond); err != nil {
-			return err
+			return nil, err
 		}
 	}
 }
