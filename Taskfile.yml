@@ -18,7 +18,7 @@ tasks:
   lint:
     desc: Run gofmt, go vet and golangci-lint on all code, the slow tests too
     cmds:
-      - test -z "$(gofmt -l . | tee /dev/stderr)"
+      - "! gofmt -l . | grep ."
       - go vet -tags slow work
       - golangci-lint run --build-tags slow $(go list -m -f '{{"{{"}}.Dir{{"}}"}}/...')
 
