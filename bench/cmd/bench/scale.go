@@ -14,7 +14,7 @@ import (
 
 type scaleCommand struct {
 	rigFlags
-	Bookings int `default:"30000" help:"Bookings in each run."`
+	Bookings int `default:"60000" help:"Bookings in each run."`
 }
 
 func (c *scaleCommand) Run(ctx context.Context) error {
@@ -60,7 +60,11 @@ func (c *scaleCommand) printCost(u usage) {
 	n := float64(c.Bookings)
 	header("For each booking", "Used")
 	for _, name := range slices.Sorted(maps.Keys(u.cpu)) {
-		row("CPU of "+name+" (µs)", figure(u.cpu[name]*1e6/n))
+		used := figure(u.cpu[name] * 1e6 / n)
+		if seconds, ok := u.databaseCPU[name]; ok {
+			used += ", and " + figure(seconds*1e6/n) + " of PostgreSQL's"
+		}
+		row("CPU of "+name+" (µs)", used)
 	}
 	row("Write-ahead log (bytes)", figure(u.wal/n))
 	row("Tables and indexes (bytes)", figure(u.disk/n))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
 )
 
@@ -14,6 +15,7 @@ import (
 type usage struct {
 	cpu               map[string]float64 // seconds, by service or "PostgreSQL", "Kafka" and "driver"
 	replicaCPU        map[int]float64    // the same, by process id
+	databaseCPU       map[string]float64 // the part of PostgreSQL's that each service's connections used
 	wal, disk, topics float64            // bytes
 	deadlocks         float64
 }
@@ -48,6 +50,9 @@ func (r *rig) usage(ctx context.Context, d deployment) (u usage, err error) {
 			u.cpu["PostgreSQL"] += stat.CPUTime()
 		}
 	}
+	if u.databaseCPU, err = r.databaseCPU(ctx, d, stats); err != nil {
+		return u, err
+	}
 	for _, p := range d.Processes("") {
 		if p.URL() != "" {
 			u.replicaCPU[p.PID()] = stats[p.PID()].CPUTime()
@@ -72,6 +77,25 @@ func (r *rig) usage(ctx context.Context, d deployment) (u usage, err error) {
 	})
 }
 
+func (r *rig) databaseCPU(ctx context.Context, d deployment, stats map[int]procfs.ProcStat) (map[string]float64, error) {
+	seconds := map[string]float64{}
+	for service, url := range d.Databases {
+		config, err := pgx.ParseConfig(url)
+		if err != nil {
+			return nil, err
+		}
+		rows, _ := r.admin.Query(ctx, "SELECT pid FROM pg_stat_activity WHERE datname = $1 AND backend_type = 'client backend'", config.Database)
+		pids, err := pgx.CollectRows(rows, pgx.RowTo[int])
+		if err != nil {
+			return nil, err
+		}
+		for _, pid := range pids {
+			seconds[service] += stats[pid].CPUTime()
+		}
+	}
+	return seconds, nil
+}
+
 // during returns what was used while work ran.
 func (r *rig) during(ctx context.Context, d deployment, work func() error) (usage, error) {
 	before, err := r.usage(ctx, d)
@@ -84,6 +108,9 @@ func (r *rig) during(ctx context.Context, d deployment, work func() error) (usag
 	u, err := r.usage(ctx, d)
 	for name := range u.cpu {
 		u.cpu[name] -= before.cpu[name]
+	}
+	for name := range u.databaseCPU {
+		u.databaseCPU[name] -= before.databaseCPU[name]
 	}
 	for pid := range u.replicaCPU {
 		u.replicaCPU[pid] -= before.replicaCPU[pid]
