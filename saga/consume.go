@@ -29,8 +29,9 @@ const (
 	uninterestedRest = 50 * time.Millisecond // after a poll with nothing that the service cares about
 )
 
-// observerPartitionBytes is small, so that one fetch from a backlog has the same bookings' events from every topic.
-const observerPartitionBytes = 64 << 10
+// observerPartitionBytes is small, so that a few fetches from a backlog have the same bookings' events from every topic.
+// It must still fit a rush's record batches: Kafka serves a larger one only for the first partition of a fetch.
+const observerPartitionBytes = 128 << 10
 
 // poll is records that were decoded while the batch before them was committing.
 type poll struct {
@@ -63,12 +64,13 @@ func (rt *Runtime) consumerOptions() []kgo.Opt {
 
 // consume feeds runBatches from Kafka until ctx ends.
 func (rt *Runtime) consume(ctx context.Context) error {
-	held := newGatherer(rt.service.gather)
-	for ctx.Err() == nil {
+	held := newGatherer(rt.service.gather, rt.topics)
+	for wasBehind, behind := false, false; ctx.Err() == nil; wasBehind = behind {
 		fetches := rt.fetch(ctx, held.holds())
 		inputs := rt.enqueue(ctx, held.exchange(fetches.Records(), time.Now()))
+		behind = !caughtUp(fetches)
 		switch { // the loop notices if ctx ends during a rest
-		case !caughtUp(fetches):
+		case behind || wasBehind: // the tail of a long fetch says nothing of its other partitions
 		case rt.service.observer:
 			_ = backoff.Sleep(ctx, observerRest)
 		case inputs == 0 && rt.service.cares != nil:

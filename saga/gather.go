@@ -4,11 +4,14 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/pavane-saga/pavane/events"
 )
 
 const (
 	gatherFrom     = 100                    // records in one fetch; fewer are no rush
 	gatherLull     = 200 * time.Millisecond // with no record, after which the rush is over
+	maxGatherTime  = 3 * time.Second
 	maxGatherBytes = 32 << 20
 )
 
@@ -18,57 +21,76 @@ type helping struct {
 	marks   []*kgo.Record // only their places are set
 }
 
-// gatherer holds records back in a rush, and then releases all that have one key at once, oldest key first.
-// A booking whose saga ended meanwhile is so written once, and not once for each step.
+// gatherer holds records back in a rush, and releases all that have one key at once: when they are
+// whole, or else oldest key first. A saga is so written once, and not once for each step.
 type gatherer struct {
-	window time.Duration
+	whole  func([]*events.Type) bool // nil holds nothing back
+	topics map[string]*events.Type
 	byKey  map[string]*turn
 	queue  []*turn
 	bytes  int64
 }
 
-// turn is a key's place in the queue. Its marks are of fetches whose every record is in it or in an earlier turn.
+// turn is a key's place in the queue. Its marks are of fetches whose every record is in it or in an
+// earlier turn, so it keeps them and its place even after its records are released.
 type turn struct {
 	helping
+	types []*events.Type // of its records
 	key   string
 	since time.Time
 }
 
-func newGatherer(window time.Duration) *gatherer {
-	return &gatherer{window: window, byKey: map[string]*turn{}}
+func newGatherer(whole func([]*events.Type) bool, topics map[string]*events.Type) *gatherer {
+	return &gatherer{whole: whole, topics: topics, byKey: map[string]*turn{}}
 }
 
 func (g *gatherer) holds() bool { return len(g.queue) > 0 }
 
 // exchange takes one fetch's records, and returns what may be held no longer. A fetch of none releases all.
 func (g *gatherer) exchange(fetched []*kgo.Record, now time.Time) (due helping) {
-	if g.window == 0 || !g.holds() && len(fetched) < gatherFrom {
+	if g.whole == nil || !g.holds() && len(fetched) < gatherFrom {
 		return helping{fetched, marksOf(fetched)}
 	}
-	g.hold(fetched, now)
-	for g.holds() && (len(fetched) == 0 || g.bytes > maxGatherBytes || now.Sub(g.queue[0].since) >= g.window) {
-		t := g.queue[0]
-		g.queue[0], g.queue = nil, g.queue[1:]
-		delete(g.byKey, t.key)
-		for _, record := range t.records {
-			g.bytes -= sizeOf(record)
+	for _, record := range fetched {
+		if t := g.hold(record, now); g.whole(t.types) {
+			due.records = append(due.records, g.release(t)...)
 		}
-		due = helping{append(due.records, t.records...), append(due.marks, t.marks...)}
+	}
+	last := g.queue[len(g.queue)-1]
+	last.marks = append(last.marks, marksOf(fetched)...)
+	for g.holds() {
+		t := g.queue[0]
+		if t.records != nil && len(fetched) > 0 && g.bytes <= maxGatherBytes && now.Sub(t.since) < maxGatherTime {
+			break
+		}
+		g.queue[0], g.queue = nil, g.queue[1:]
+		due = helping{append(due.records, g.release(t)...), append(due.marks, t.marks...)}
 	}
 	return due
 }
 
-func (g *gatherer) hold(fetched []*kgo.Record, now time.Time) {
-	for _, record := range fetched {
-		t := g.byKey[string(record.Key)]
-		if t == nil {
-			t = &turn{key: string(record.Key), since: now}
-			g.byKey[t.key], g.queue = t, append(g.queue, t)
-		}
-		t.records, g.bytes = append(t.records, record), g.bytes+sizeOf(record)
+func (g *gatherer) hold(record *kgo.Record, now time.Time) *turn {
+	t := g.byKey[string(record.Key)]
+	if t == nil {
+		const usual = 10 // events of a confirmed booking
+		t = &turn{key: string(record.Key), since: now, types: make([]*events.Type, 0, usual)}
+		t.records = make([]*kgo.Record, 0, usual)
+		g.byKey[t.key], g.queue = t, append(g.queue, t)
 	}
-	last := g.queue[len(g.queue)-1]
-	last.marks = append(last.marks, marksOf(fetched)...)
+	t.records, t.types = append(t.records, record), append(t.types, g.topics[record.Topic])
+	g.bytes += sizeOf(record)
+	return t
+}
+
+func (g *gatherer) release(t *turn) (records []*kgo.Record) {
+	if t.records != nil { // or else a later turn may have its key
+		delete(g.byKey, t.key)
+	}
+	records, t.records, t.types = t.records, nil, nil
+	for _, record := range records {
+		g.bytes -= sizeOf(record)
+	}
+	return records
 }
 
 // marksOf copies the place of each partition's last record, so that a mark keeps no record in memory.

@@ -9,12 +9,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"pgregory.net/rapid"
 
+	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/seeded"
 )
 
 func TestNoOffsetIsMarkedBeforeEveryEarlierRecordIsReleased(t *testing.T) {
 	seeded.Check(t, 200, func(t *rapid.T) {
-		g, now := newGatherer(time.Second), time.Time{}
+		enough := rapid.IntRange(1, 8).Draw(t, "whole at")
+		g, now := newGatherer(func(held []*events.Type) bool { return len(held) == enough }, nil), time.Time{}
 		var fetched, marked [3]int64
 		var released [3][]int64
 		large := make([]byte, maxGatherBytes/300)
@@ -25,8 +27,11 @@ func TestNoOffsetIsMarkedBeforeEveryEarlierRecordIsReleased(t *testing.T) {
 				records = append(records, &kgo.Record{Partition: partition, Offset: fetched[partition], Key: []byte(strconv.Itoa(key)), Value: large})
 				fetched[partition]++
 			}
-			now = now.Add(time.Duration(rapid.IntRange(0, 600).Draw(t, "pause")) * time.Millisecond)
+			now = now.Add(time.Duration(rapid.IntRange(0, 1800).Draw(t, "pause")) * time.Millisecond)
 			due := g.exchange(records, now)
+			if due.records == nil && due.marks != nil {
+				t.Fatal("marks came with no record to carry them")
+			}
 			for _, r := range due.records {
 				released[r.Partition] = append(released[r.Partition], r.Offset)
 			}
@@ -37,7 +42,7 @@ func TestNoOffsetIsMarkedBeforeEveryEarlierRecordIsReleased(t *testing.T) {
 				}
 				marked[mark.Partition] = max(marked[mark.Partition], mark.Offset+1)
 			}
-			if g.bytes > maxGatherBytes || g.holds() && now.Sub(g.queue[0].since) >= g.window {
+			if g.bytes > maxGatherBytes || g.holds() && now.Sub(g.queue[0].since) >= maxGatherTime {
 				t.Fatalf("it holds %d bytes, the oldest since %s", g.bytes, now.Sub(g.queue[0].since))
 			}
 		}
@@ -56,7 +61,7 @@ func TestARushReleasesEachKeysRecordsTogether(t *testing.T) {
 		}
 		return records
 	}
-	g, start := newGatherer(time.Second), time.Time{}
+	g, start := newGatherer(func(held []*events.Type) bool { return len(held) == 3 }, nil), time.Time{}
 	for _, step := range []struct {
 		after    time.Duration
 		fetched  []*kgo.Record
@@ -64,9 +69,12 @@ func TestARushReleasesEachKeysRecordsTogether(t *testing.T) {
 	}{
 		{0, fetch(0, 99), 99}, // no rush
 		{0, fetch(0, 100), 0},
-		{900 * time.Millisecond, fetch(50, 150), 0},
-		{time.Second, fetch(99, 101), 100 + 50 + 1},
-		{time.Second, nil, 50 + 1},
+		{time.Second, fetch(50, 150), 0},
+		{time.Second, fetch(90, 100), 10 * 3},      // whole
+		{2 * time.Second, fetch(90, 100), 0},       // late ones start afresh
+		{maxGatherTime, fetch(99, 101), 50 + 40*2}, // too old
+		{maxGatherTime, fetch(99, 100), 3},
+		{maxGatherTime, nil, 50 + 1 + 9},
 	} {
 		if got := len(g.exchange(step.fetched, start.Add(step.after)).records); got != step.released {
 			t.Errorf("after %s: %d records are released, want %d", step.after, got, step.released)

@@ -36,9 +36,9 @@ type Service[S any] struct {
 	// Observer is for a service that no booking waits for and whose own keys drop repeats.
 	// It gets larger batches, a little later, and keeps no processed_events.
 	Observer bool
-	// Gather is how long, in a rush, a booking's events may be held back so that one batch gets them all.
-	// It suits an Observer of many topics.
-	Gather time.Duration
+	// Gather, if set, holds a booking's events back in a rush, so that one batch gets them all: until it says
+	// that those of these types are the whole saga, or for 3 seconds. It suits an Observer of many topics.
+	Gather func(held []*events.Type) (whole bool)
 }
 
 // Message is a rule's input: an event from a topic, or a command given to Runtime.Call.
@@ -126,7 +126,7 @@ type service struct {
 	cares              func(events.Event) bool
 	setup              func(*Runtime) error
 	usesJobs, observer bool
-	gather             time.Duration
+	gather             func([]*events.Type) bool
 }
 
 type applyFunc func(Message, time.Time) []events.Event

@@ -25,7 +25,7 @@ func New(settings Settings) saga.Service[State] {
 		Load:       load,
 		Rules:      saga.OnEach(events.All, observe),
 		Observer:   true,
-		Gather:     3 * time.Second,
+		Gather:     endedAsUsual,
 		Setup: func(rt *saga.Runtime) error {
 			if settings.StuckAfter <= 0 {
 				return errors.New("PAVANE_STUCK_AFTER must be positive")
