@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"net"
 	"net/url"
 	"sync"
@@ -15,6 +16,7 @@ type Link struct {
 	listener net.Listener
 	server   string
 	delay    atomic.Int64
+	latency  atomic.Int64
 
 	mu   sync.Mutex
 	cut  bool
@@ -76,6 +78,9 @@ func (l *Link) Cut() {
 // Slow holds back each piece of data, in both directions, until Mend.
 func (l *Link) Slow(delay time.Duration) { l.delay.Store(int64(delay)) }
 
+// Lengthen makes data take that long to cross, each way. Unlike Slow, it lets later data follow meanwhile.
+func (l *Link) Lengthen(latency time.Duration) { l.latency.Store(int64(latency)) }
+
 // Silence leaves the connections of this moment open, but loses all that they carry, as
 // a failover does. New connections work.
 func (l *Link) Silence() {
@@ -122,20 +127,38 @@ func (l *Link) carry(client net.Conn) {
 	delete(l.open, c)
 }
 
+// piece is data on its way.
+type piece struct {
+	data    []byte
+	arrives time.Time
+}
+
 func (l *Link) pump(c *circuit, from, to net.Conn) {
-	piece := make([]byte, 64<<10)
-	for {
-		n, err := from.Read(piece)
-		time.Sleep(time.Duration(l.delay.Load()))
-		if err == nil && !c.silent.Load() {
-			_, err = to.Write(piece[:n])
+	underway := make(chan piece, 64)
+	go l.read(from, underway)
+	for p := range underway {
+		time.Sleep(time.Until(p.arrives))
+		if c.silent.Load() {
+			continue
 		}
-		if err != nil {
-			break
+		if _, err := to.Write(p.data); err != nil {
+			c.close()
 		}
 	}
 	if !c.silent.Load() {
 		c.close()
+	}
+}
+
+func (l *Link) read(from net.Conn, underway chan<- piece) {
+	defer close(underway)
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		time.Sleep(time.Duration(l.delay.Load()))
+		if err != nil {
+			return
+		}
+		underway <- piece{bytes.Clone(buffer[:n]), time.Now().Add(time.Duration(l.latency.Load()))}
 	}
 }
 

@@ -82,7 +82,7 @@ func (c *scaleCommand) distantDatabase(ctx context.Context, r *rig) error {
 		header("Added to each round trip to PostgreSQL", "Spread (bookings/s)", "Hot (bookings/s)")
 		for _, delay := range []time.Duration{0, 2 * time.Millisecond} {
 			for _, l := range links {
-				l.Slow(delay / 2)
+				l.Lengthen(delay / 2)
 			}
 			spreadRate, _, err := c.measure(ctx, r, d, d.Spread)
 			if err != nil {
