@@ -18,7 +18,7 @@ tasks:
   lint:
     desc: Run gofmt, go vet and golangci-lint on all code, the slow tests too
     cmds:
-      - "! gofmt -l . | grep ."
+      - files=$(gofmt -l .); test -z "$files" || { echo "$files"; exit 1; }
       - go vet -tags slow work
       - golangci-lint run --build-tags slow $(go list -m -f '{{"{{"}}.Dir{{"}}"}}/...')
 
