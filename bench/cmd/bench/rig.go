@@ -56,6 +56,24 @@ type deployment struct {
 	*load.Shop
 }
 
+// Run is the shop's, and checks in the tracker's database that the clock did not stop too soon.
+func (d deployment) Run(ctx context.Context, plan load.Plan) (load.Result, error) {
+	const finished = "SELECT count(*) FROM sagas WHERE waiting_on = ''"
+	before, err := d.Count(ctx, "tracker", finished)
+	if err != nil {
+		return load.Result{}, err
+	}
+	result, err := d.Shop.Run(ctx, plan)
+	if err != nil {
+		return result, err
+	}
+	after, err := d.Count(ctx, "tracker", finished)
+	if err == nil && after-before != plan.Bookings {
+		err = fmt.Errorf("the tracker has finished %d sagas of %d", after-before, plan.Bookings)
+	}
+	return result, err
+}
+
 // How many bookings in flight keep every service busy.
 const saturating, callers = 3000, 2000
 
