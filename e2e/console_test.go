@@ -130,7 +130,7 @@ func consoleDeadLetter(t *testing.T, shop Shop, b tab) {
 	b.press("dialog button", "Retry")
 	b.sees("#toasts", "1 failed")
 	b.press("td a", "")
-	b.sees("tbody", "<b>fussy</b>")
+	b.sees("tbody", "<b>fussy</b>", "Inspect") // the page that is being left names the constraint too
 	b.press("button", "Drop")
 	b.sees("dialog", request.BookingID.String(), "may stay stuck")
 	b.press("dialog button", "Back")
