@@ -8,6 +8,7 @@ import (
 
 	. "github.com/pavane-saga/pavane/e2e/harness"
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/httpapi"
 	"github.com/pavane-saga/pavane/internal/system/client"
 	"github.com/pavane-saga/pavane/internal/system/embedded/gateway"
 	"github.com/pavane-saga/pavane/saga"
@@ -50,6 +51,19 @@ func outcomes(shop Shop, n int, request func() *events.BookingRequested) string 
 	return fmt.Sprint(publishAndCount(shop, requests...))
 }
 
+// firstAnswer reads again only after a 503.
+func firstAnswer[T any](t *testing.T, shop Shop, path string) (answer T) {
+	var err error
+	Eventually(t, func() error {
+		if answer, err = client.Get[T](t.Context(), shop.Operator, path); client.Code(err) == httpapi.Unavailable {
+			return err
+		}
+		return nil
+	})
+	Check(t, err)
+	return answer
+}
+
 func forgetPlaces(t *testing.T, shop Shop) {
 	user, slot := shop.User(100*Price), shop.Slot(10)
 	request := func() *events.BookingRequested { return Request(user, slot) }
@@ -57,11 +71,11 @@ func forgetPlaces(t *testing.T, shop Shop) {
 	sold := outcomes(shop, 10, request)
 	later := shop.Slot(3)
 	restore()
+	wantEqual(t, "the first answer about a slot that is newer than the dump", firstAnswer[inventory.Slot](t, shop, "/slots/"+later).Capacity, 3)
 	if again := outcomes(shop, 10, request); again != "map[SOLD_OUT:10]" {
 		t.Errorf("10 places gave %s, and after the restore %s", sold, again)
 	}
 	wantEqual(t, "places sold", Read[inventory.Slot](shop, "/slots/"+slot).Sold, 10)
-	wantEqual(t, "the capacity of a slot that is newer than the dump", Read[inventory.Slot](shop, "/slots/"+later).Capacity, 3)
 }
 
 func forgetMoney(t *testing.T, shop Shop) {
@@ -99,8 +113,8 @@ func forgetBookings(t *testing.T, shop Shop) {
 	shop.Await(first, tracker.Completed)
 	shop.Await(refunded, tracker.Cancelled)
 	restore()
+	wantEqual(t, "the first answer about the refunded booking", firstAnswer[booking.BookingView](t, shop, "/bookings/"+refunded.String()).Status, booking.Cancelled)
 	wantEqual(t, "the booking of a repeated key", book("after").ID, first)
-	wantEqual(t, "the refunded booking's status", shop.Booking(refunded).Status, booking.Cancelled)
 	wantEqual(t, "charges", len(shop.Intents(first)), 1)
 	wantEqual(t, "places sold", Read[inventory.Slot](shop, "/slots/"+slot).Sold, 1)
 }

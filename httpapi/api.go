@@ -29,6 +29,13 @@ func Handle[I, O any](api huma.API, role Role, route, summary string, serve func
 
 // HandleFull is Handle for answers with headers or a status of their own, or with no body. O is a huma output struct.
 func HandleFull[I, O any](api huma.API, role Role, route, summary string, serve func(context.Context, *I) (*O, error), options ...Option) {
+	if wrapped, ok := api.(Wrapped); ok {
+		HandleFull(wrapped.API, role, route, summary, func(ctx context.Context, in *I) (out *O, _ error) {
+			err := wrapped.Around(ctx, func(ctx context.Context) (err error) { out, err = serve(ctx, in); return err })
+			return out, err
+		}, options...)
+		return
+	}
 	method, path, _ := strings.Cut(route, " ")
 	resource, _, _ := strings.Cut(path[1:], "/")
 	operation := huma.Operation{
@@ -53,6 +60,12 @@ func HandleFull[I, O any](api huma.API, role Role, route, summary string, serve 
 		return out, nil
 	})
 	documentRequest(api, method, operation.Path)
+}
+
+// Wrapped is an API whose routes are each served through Around, whose error stands for the route's.
+type Wrapped struct {
+	huma.API
+	Around func(ctx context.Context, serve func(context.Context) error) error
 }
 
 // Option adjusts a route.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -37,8 +36,11 @@ type caller struct {
 // Call runs commands through their rules, in whichever batch comes next, and returns once they are committed.
 // What they emit names the caller in ctx as its actor. After an error a command may or may not have taken effect, and its fields must not be read.
 func (rt *Runtime) Call(ctx context.Context, commands ...Message) error {
-	if status := rt.recall.Status(); status.State == recall.Stopped && len(commands) > 0 {
-		return fmt.Errorf("%w: %s %s", httpapi.ErrOutage, rt.Name, status.Complaint())
+	if len(commands) == 0 {
+		return nil
+	}
+	if err := rt.recall.Refusal(); err != nil {
+		return err
 	}
 	done := make(chan error, len(commands))
 	for _, command := range commands {
@@ -60,6 +62,7 @@ func (rt *Runtime) Call(ctx context.Context, commands ...Message) error {
 			return ctx.Err()
 		}
 	}
+	noteDecided(ctx)
 	return failed
 }
 

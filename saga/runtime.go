@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/httpapi"
 	"github.com/pavane-saga/pavane/internal/base/backoff"
 	"github.com/pavane-saga/pavane/saga/deadletter"
 	"github.com/pavane-saga/pavane/saga/internal/consumer"
@@ -85,6 +86,9 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 	rt.addGauges()
 	rt.letters.Serve(rt.API, rt.Name, rt.retry)
 	rt.recall.Serve(rt.API)
+	if !s.observer { // which always lags, and decides nothing
+		rt.API = httpapi.Wrapped{API: rt.API, Around: rt.serveRoute}
+	}
 	if s.setup != nil {
 		if err := s.setup(rt); err != nil {
 			return nil, err

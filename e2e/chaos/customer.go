@@ -194,5 +194,8 @@ func (c customer) awaitOr(ctx context.Context, sooner func(booking.BookingView) 
 		b, err = operator.Await(ctx, c.system.Client, c.id, func(b booking.BookingView) bool { return b.Status != booking.Pending || sooner(b) })
 		return err
 	})
+	if c.told == booking.Confirmed && b.ConfirmedAt == nil {
+		c.complaints = append(c.complaints, fmt.Errorf("booking %s was confirmed, and was then read as %s", c.id, b.Status))
+	}
 	return b
 }

@@ -118,8 +118,6 @@ func verdict(r *rig, d *driver, afterLosses bool) error {
 			return err
 		}
 		fmt.Printf("Answered but never published: %d bookings, and %d early answers of the gate\n", lost, forgotten)
-	} else if forgotten > 0 {
-		return fmt.Errorf("booking forgot %d answers of the gate", forgotten)
 	}
 	found, err := readBooks(ctx, r.System)
 	if err != nil {
@@ -127,6 +125,9 @@ func verdict(r *rig, d *driver, afterLosses bool) error {
 	}
 	printOutcomes(found)
 	problems := append(judge(d.sale, found), judgeDeadLetters(r.badRecords, r.Bus.TopicPrefix, found.deadLetters)...)
+	if forgotten > 0 && !afterLosses {
+		problems = append(problems, fmt.Errorf("booking forgot %d answers of the gate", forgotten))
+	}
 	fmt.Printf("Driver's record against the books: %d problems\n", len(problems))
 
 	report, err := audit.Run(ctx, r.Operator)
@@ -136,5 +137,5 @@ func verdict(r *rig, d *driver, afterLosses bool) error {
 			err = errors.Join(err, errors.New("the audit did not judge every booking"))
 		}
 	}
-	return errors.Join(err, errors.Join(problems[:min(len(problems), 20)]...))
+	return errors.Join(err, errors.Join(problems[:min(len(problems), 100)]...))
 }

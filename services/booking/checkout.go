@@ -93,15 +93,16 @@ func (r routes) await(ctx, waitCtx context.Context, b Booking, ready func(*Booki
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second) // in an outage, what the caller asked for is durable all the same
 	defer cancel()
-	if latest, err := r.find(ctx, b.ID); err == nil && !latest.precedes(&b) {
+	if latest, err := r.findAgain(ctx, b.ID); err == nil {
 		return latest
 	}
 	return b
 }
 
-// precedes reports whether b is from before a decision, as it is in a restored database until recall has mended it.
-func (b *Booking) precedes(decided *Booking) bool {
-	return b.Revision < decided.Revision || b.undecided() && !decided.undecided()
+// findAgain is find for after a command, when the route's reads are no longer checked.
+func (r routes) findAgain(ctx context.Context, id uuid.UUID) (b Booking, _ error) {
+	err := r.Read(ctx, func() (err error) { b, err = r.find(ctx, id); return err })
+	return b, err
 }
 
 func (b *Booking) checkedOut(ctx context.Context) (*checkoutOutput, error) {
@@ -186,7 +187,7 @@ func (r routes) place(ctx context.Context, in *bookInput) (Booking, error) {
 		return command.Booking, refused(command.Refusal)
 	}
 	turn.GiveBack(ctx)
-	b, err := r.find(ctx, command.Earlier)
+	b, err := r.findAgain(ctx, command.Earlier)
 	if err == nil && !b.repeats(request) {
 		err = httpapi.Refuse(httpapi.IdempotencyKeyReused, "this Idempotency-Key was used for another request")
 	}

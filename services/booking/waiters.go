@@ -118,10 +118,15 @@ func (w *waiters) poll(ctx context.Context, rt *saga.Runtime) error {
 		if ids == nil {
 			continue
 		}
-		// In an outage the batches log the cause, and the calls answer 202.
+		var found []Booking
 		lookup, cancel := context.WithTimeout(ctx, outcomeWait)
-		found, _ := bookings.Select(lookup, rt.DB, "WHERE id = ANY($1) AND (status <> 'PENDING' OR action_required OR awaiting IS NOT NULL AND hold IS NOT NULL)", ids)
-		cancel()
+		err := rt.Read(lookup, func() (err error) {
+			found, err = bookings.Select(lookup, rt.DB, "WHERE id = ANY($1) AND (status <> 'PENDING' OR action_required OR awaiting IS NOT NULL AND hold IS NOT NULL)", ids)
+			return err
+		})
+		if cancel(); err != nil {
+			continue // the batches log an outage's cause, and the calls answer 202
+		}
 		committed := make(map[uuid.UUID]Booking, len(found))
 		for _, b := range found {
 			committed[b.ID] = b

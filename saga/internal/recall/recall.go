@@ -46,6 +46,7 @@ type Recall struct {
 	Log       *slog.Logger
 
 	status atomic.Pointer[RecallStatus]
+	lookup lookup
 }
 
 // The values of recall.history.
@@ -100,7 +101,7 @@ func (r *Recall) Await(ctx context.Context, reachKafka func(context.Context) err
 			}
 			if s.Epoch != nil {
 				epoch = newEpoch(r.Service, *s.Epoch)
-				r.setStatus(RecallStatus{State: Current})
+				r.setStatus(RecallStatus{State: Current, epoch: epoch.Name})
 				return nil
 			}
 			if r.Status().State == Current {

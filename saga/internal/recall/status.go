@@ -30,6 +30,8 @@ type RecallStatus struct {
 	State     State  `json:"state" enum:"CURRENT,CHECKING,RECALLING,STOPPED" doc:"The service decides nothing unless it is CURRENT."`
 	Remaining int64  `json:"remaining" doc:"Forgotten events that are not adopted yet."`
 	Reason    string `json:"reason,omitempty" doc:"Why it is STOPPED."`
+
+	epoch string // while it is Current
 }
 
 // Status returns where the service stands.

@@ -18,10 +18,7 @@ const (
 // Watch returns ErrEpochOver once it is, so that an idle replica notices too, or nil when ctx ends.
 func (r *Recall) Watch(ctx context.Context, epoch Epoch) error {
 	for backoff.Sleep(ctx, watchEvery) == nil {
-		var current bool
-		asking, cancel := context.WithTimeout(ctx, 2*watchEvery)
-		err := r.Input.DB.QueryRow(asking, "SELECT EXISTS (SELECT FROM current_epoch WHERE epoch = $1)", epoch.Name).Scan(&current)
-		if cancel(); err == nil && !current { // an outage is for the health checks to report
+		if current, err := r.currentEpoch(ctx); err == nil && current != epoch.Name { // an outage is for the health checks to report
 			return ErrEpochOver
 		}
 	}
