@@ -22,6 +22,7 @@ import (
 
 	. "github.com/pavane-saga/pavane/e2e/harness"
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/httpapi"
 	"github.com/pavane-saga/pavane/internal/system/client"
 	"github.com/pavane-saga/pavane/internal/system/embedded/gateway"
 	"github.com/pavane-saga/pavane/services/payment"
@@ -58,6 +59,8 @@ func TestCardPaymentsWithoutWebhooks(t *testing.T) {
 			Check(t, s.Gateway.FailChallenge(p.awaitChallenge().PaymentID))
 			p.Await(p.id, tracker.Failed)
 		}
+		newest := Read[httpapi.Page[payment.Comparison]](s.Shop(t), "/audit/payment/intents?limit=1")
+		Read[httpapi.Page[payment.Comparison]](s.Shop(t), "/audit/payment/intents?cursor="+*newest.NextCursor)
 		mu.Lock()
 		made := slices.Clone(calls)
 		mu.Unlock()
@@ -211,22 +214,38 @@ func (m stripeMock) check(t *testing.T, call gateway.Request) error {
 	return err
 }
 
+// parametersSent has each of payment's calls, with every parameter that it may have.
+var parametersSent = map[gateway.Operation]string{
+	gateway.CreateIntent: "amount automatic_payment_methods[allow_redirects] automatic_payment_methods[enabled] capture_method currency customer " +
+		"metadata[pavaneBookingId] payment_method",
+	gateway.ConfirmIntent:  "confirmation_token return_url",
+	gateway.RetrieveIntent: "expand[0]",
+	gateway.CaptureIntent:  "",
+	gateway.CancelIntent:   "",
+	gateway.ListIntents:    "created[gte] expand[0] limit starting_after",
+	gateway.CreateRefund:   "amount metadata[pavaneBookingId] metadata[pavaneKey] payment_intent",
+	gateway.ListRefunds:    "limit payment_intent",
+	gateway.ListDisputes:   "payment_intent",
+}
+
 func (m stripeMock) takes(t *testing.T, calls []gateway.Request) {
-	unmade := []gateway.Operation{
-		gateway.CreateIntent, gateway.ConfirmIntent, gateway.RetrieveIntent, gateway.CaptureIntent, gateway.CancelIntent, gateway.ListIntents,
-		gateway.CreateRefund, gateway.ListRefunds, gateway.ListDisputes,
-	}
+	names := map[gateway.Operation][]string{}
 	for _, call := range calls {
 		if err := m.check(t, call); err != nil {
 			t.Error(err)
 		}
-		if call.Version != stripe.APIVersion || call.Form.Has("payment_method_types[0]") {
-			t.Errorf("%+v has another version, or the parameter that the next release removes", call)
+		if call.Version != stripe.APIVersion {
+			t.Errorf("%+v has another version than %s", call, stripe.APIVersion)
 		}
-		unmade = slices.DeleteFunc(unmade, func(o gateway.Operation) bool { return o == call.Operation })
+		names[call.Operation] = slices.AppendSeq(names[call.Operation], maps.Keys(call.Form))
 	}
-	if len(unmade) > 0 {
-		t.Errorf("no part made these calls, so they were not checked: %v", unmade)
+	checked := map[gateway.Operation]string{}
+	for operation, all := range names {
+		slices.Sort(all)
+		checked[operation] = strings.Join(slices.Compact(all), " ")
+	}
+	if !maps.Equal(checked, parametersSent) {
+		t.Errorf("the calls that were checked are\n%q, and payment's are\n%q", checked, parametersSent)
 	}
 	misspelt := calls[0]
 	misspelt.Form = maps.Clone(misspelt.Form)
