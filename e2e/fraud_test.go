@@ -25,6 +25,10 @@ func TestFraudAcrossARestart(t *testing.T) {
 	awaitCount(t, system, "fraud", "SELECT count(*) FROM checks WHERE state = 'SCORING'", 1)
 	Check(t, fraud.Stop())
 
+	// Half of these users have a time that still counts.
+	Must(system.DB(t, "fraud").Exec(t.Context(), `INSERT INTO velocities SELECT 'earlier-' || n,
+		jsonb_build_array(1, extract(epoch FROM now())::bigint + CASE n % 2 WHEN 0 THEN 3600 ELSE -3600 END) FROM generate_series(1, 2500) n`))(t)
+
 	var backlog []*events.BookingRequested
 	for i := range 4 {
 		if i == 2 {
@@ -47,4 +51,7 @@ func TestFraudAcrossARestart(t *testing.T) {
 		lies[i].OccurredAt = time.Now().Add(time.Duration(i-7) * time.Hour)
 	}
 	wantEqual(t, "requests blocked despite their false times", publishAndCount(shop, lies...)[events.FraudBlocked], 4)
+
+	awaitCount(t, system, "fraud", "SELECT count(*) FROM velocities WHERE user_id ~ '^earlier-.*[13579]$'", 0)
+	awaitCount(t, system, "fraud", "SELECT count(*) FROM velocities WHERE user_id ~ '^earlier-'", 1250)
 }

@@ -44,6 +44,7 @@ func New(settings Settings) saga.Service[State] {
 			if settings.VelocityLimit > 0 {
 				waiting.follow(rt, settings.VelocityWindow)
 			}
+			pruneVelocities(rt, settings.VelocityWindow)
 			return settings.setup(rt)
 		},
 	}

@@ -101,3 +101,29 @@ func (b *backlog) follow(rt *saga.Runtime, window time.Duration) {
 		return nil
 	})
 }
+
+// pruneVelocities deletes the rows whose times can count for no request that is still to be checked.
+// It walks the primary key, so that no request has to keep up an index on the time.
+func pruneVelocities(rt *saga.Runtime, window time.Duration) {
+	const atOnce = 1000
+	var after string // a run that is cut short goes on from here
+	rt.Every(min(window/4, time.Hour), "prune velocities", func(ctx context.Context) error {
+		for {
+			var last string
+			err := rt.DB.QueryRow(ctx, `WITH page AS (
+					SELECT coalesce(max(user_id), '') AS last FROM (SELECT user_id FROM velocities WHERE user_id > $1 ORDER BY user_id LIMIT $2) ids
+				), pruned AS (
+					DELETE FROM velocities WHERE user_id = ANY(ARRAY(
+						SELECT user_id FROM velocities WHERE user_id > $1 AND user_id <= (SELECT last FROM page)
+						AND to_timestamp((recent->>-1)::bigint) < (SELECT greatest(since, now() - $3::interval) - $4::interval FROM backlog)
+						FOR UPDATE SKIP LOCKED))
+				) SELECT last FROM page`, after, atOnce, longestBacklog, window).Scan(&last)
+			if err != nil {
+				return err
+			}
+			if after = last; last == "" {
+				return nil
+			}
+		}
+	})
+}
