@@ -72,6 +72,8 @@ func (c connected) pause(t *testing.T) {
 	s := newSolo(t, c.System)
 	earlier := Must(s.startBooking("earlier"))(t).ID
 	Must(client.Put(t.Context(), s.Operator, "/bookings/pause", booking.Pause{Reason: "the ledger is being moved"}))(t)
+	wantEqual(t, "who paused", Read[booking.Pause](s.Shop, "/bookings/pause").Actor, "key:operator")
+	wantEqual(t, "who paused, for a customer", Must(client.Get[booking.Pause](t.Context(), s.As(s.user, "customer"), "/bookings/pause"))(t).Actor, "")
 	for _, p := range c.Processes("booking") {
 		book := func(key string) (booking.BookingView, error) {
 			return client.Post[booking.BookingView](t.Context(), client.Client{URL: p.URL(), Key: s.Client.Key}, "/bookings", key,

@@ -14,6 +14,7 @@ type Pause struct {
 	ID       string    `json:"-"`
 	Reason   string    `json:"reason" minLength:"1" maxLength:"200" doc:"Refused callers are told this."`
 	PausedAt time.Time `json:"pausedAt" readOnly:"true"`
+	Actor    string    `json:"actor,omitempty" readOnly:"true" doc:"Who gave the reason. Customers are not told."`
 }
 
 const (
@@ -47,7 +48,7 @@ func (r routes) registerPause() {
 }
 
 func (r routes) pause(ctx context.Context, in *struct{ Body Pause }) (Pause, error) {
-	return pauses.Put(ctx, r.DB, Pause{pauseID, in.Body.Reason, time.Now()}, "paused_at")
+	return pauses.Put(ctx, r.DB, Pause{pauseID, in.Body.Reason, time.Now(), httpapi.Actor(ctx)}, "paused_at")
 }
 
 func (r routes) resume(ctx context.Context, _ *struct{}) (*struct{}, error) {
@@ -57,5 +58,6 @@ func (r routes) resume(ctx context.Context, _ *struct{}) (*struct{}, error) {
 
 func (r routes) getPause(ctx context.Context, _ *struct{}) (Pause, error) {
 	pause, err := pauses.Get(ctx, r.DB, pauseID)
+	pause.Actor = forStaff(ctx, pause.Actor)
 	return pause, httpapi.IfMissing(err, "PAUSE_NOT_FOUND")
 }

@@ -5,12 +5,12 @@ import { plural, sentence } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useStatus } from "../../lib/status.js";
 import { Action, Dialog } from "../../ui/dialog.js";
-import { link, notice, prompt, text } from "../../ui/parts.js";
+import { by, detail, link, notice, prompt, text } from "../../ui/parts.js";
 
 export function Alerts() {
   const { services, pause } = useStatus() ?? {};
   const outages = services?.every((service) => service.silent) ? notice("bad", html`<b>No service is answering.</b>`) : services?.map(outage);
-  return html`<div id="alerts" role="status">${outages}${pause && notice("warn", html`<b>Sales are paused: </b>`, text(pause.reason))}</div>`;
+  return html`<div id="alerts" role="status">${outages}${pause && notice("warn", html`<b>Sales are paused: </b>`, text(pause.reason), pause.actor && detail("paused", by(pause.actor)))}</div>`;
 }
 
 function outage({ name, down, silent, recall, sagas }) {

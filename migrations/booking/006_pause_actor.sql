@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE pauses ADD actor text NOT NULL DEFAULT '';
