@@ -14,15 +14,20 @@ import (
 	"github.com/pavane-saga/pavane/services/booking"
 )
 
-func TestReplicasShareTheRateLimitAndOutliveRedis(t *testing.T) {
-	t.Parallel()
+// startRedis returns a new server, and the setting that names it.
+func startRedis(t testing.TB) (redis *child.Process, setting string) {
 	server, address := Need(t, "redis-server"), Must(FreeAddress())(t)
 	_, port, _ := strings.Cut(address, ":")
-	redis := Must(child.Start(exec.Command(server, "--bind", "127.0.0.1", "--port", port, "--save", ""),
+	redis = Must(child.Start(exec.Command(server, "--bind", "127.0.0.1", "--port", port, "--save", ""),
 		filepath.Join(t.TempDir(), "redis.log"), syscall.SIGKILL))(t)
 	t.Cleanup(func() { Check(t, redis.Stop(syscall.SIGKILL)) })
+	return redis, "PAVANE_REDIS_URL=redis://" + address
+}
 
-	shop := New(t, Options{Env: []string{"PAVANE_RATE_LIMIT=2", "PAVANE_REDIS_URL=redis://" + address}}).Shop(t)
+func TestReplicasShareTheRateLimitsAndOutliveRedis(t *testing.T) {
+	t.Parallel()
+	redis, withRedis := startRedis(t)
+	shop := New(t, Options{Env: []string{"PAVANE_RATE_LIMIT=2", "PAVANE_CUSTOMER_RATE_LIMIT=3", withRedis}}).Shop(t)
 	Check(t, shop.Add("booking").Start(t.Context())) // the proxy takes turns between the two
 	slot := shop.Slot(100)
 	book := func(user, key string) error {
@@ -40,6 +45,8 @@ func TestReplicasShareTheRateLimitAndOutliveRedis(t *testing.T) {
 	for _, key := range []string{"third", ""} {
 		wantRefusal(t, book(user, key), http.StatusTooManyRequests, "RATE_LIMITED")
 	}
+	wantQuotesAllowed(shop, slot, 3)
+	wantQuotesAllowed(shop, slot, 3) // the next customer has a count of their own
 
 	Check(t, redis.Stop(syscall.SIGKILL))
 	user = shop.User(1e6)
@@ -47,4 +54,19 @@ func TestReplicasShareTheRateLimitAndOutliveRedis(t *testing.T) {
 		Check(t, book(user, ""))
 	}
 	wantRefusal(t, book(user, ""), http.StatusTooManyRequests, "RATE_LIMITED")
+	wantQuotesAllowed(shop, slot, 6)
+}
+
+// wantQuotesAllowed has a new customer ask for quotes until the limit refuses one.
+func wantQuotesAllowed(shop Shop, slot string, allowed int) {
+	t, user := shop.T, Name("user")
+	quote := func(caller client.Client) error {
+		_, err := client.Post[booking.Quote](t.Context(), caller, "/quotes", "", booking.QuoteRequest{UserID: user, SlotID: slot, Quantity: 1})
+		return err
+	}
+	for range allowed {
+		Check(t, quote(shop.As(user, "customer")))
+	}
+	wantRefusal(t, quote(shop.As(user, "customer")), http.StatusTooManyRequests, "RATE_LIMITED")
+	Check(t, quote(shop.Client))
 }

@@ -43,13 +43,14 @@ func (s *Server) identify(ctx context.Context, authorization string) (Caller, er
 	if !strings.EqualFold(scheme, "Bearer") {
 		return Caller{}, errNoCredentials
 	}
-	if caller, ok := s.keyHolders[digest(credential)]; ok {
+	sum := digest(credential)
+	if caller, ok := s.keyHolders[sum]; ok {
 		return caller, nil
 	}
 	if s.tokens == nil || strings.Count(credential, ".") != 2 {
 		return Caller{}, errNoCredentials
 	}
-	claims, err := s.tokens.Verify(ctx, strings.TrimSpace(credential))
+	claims, err := s.tokens.Verify(ctx, strings.TrimSpace(credential), sum)
 	if err != nil {
 		return Caller{}, err
 	}

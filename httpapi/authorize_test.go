@@ -2,8 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/rsa"
 	"encoding/base64"
 	"net/http"
 	"strings"
@@ -190,47 +188,5 @@ func TestOnlyListedOriginsMayCall(t *testing.T) {
 				t.Errorf("%s: status %d allows %q, want %q", c.origin, got.status, allowed, c.want)
 			}
 		}
-	}
-}
-
-// BenchmarkCall gives the cost of the cheapest call there is, over loopback. Tokens are RS256, as most issuers' are.
-func BenchmarkCall(b *testing.B) {
-	private, err := rsa.GenerateKey(rand.Reader, 2048)
-	check(b, err)
-	key := jose.JSONWebKey{Key: private, KeyID: "rsa"}
-	published, err := key.Public().MarshalJSON()
-	check(b, err)
-	trusted, access := startIssuer(b, func(started http.Handler) http.Handler {
-		mux := http.NewServeMux()
-		mux.Handle("/", started)
-		mux.HandleFunc(issuer.Path+"/keys", func(w http.ResponseWriter, _ *http.Request) {
-			_, _ = w.Write([]byte(`{"keys":[` + string(published) + "]}"))
-		})
-		return mux
-	})
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: key}, nil)
-	check(b, err)
-	newToken := func() string {
-		token, err := jwt.Signed(signer).Claims(jwt.Claims{
-			Issuer: trusted.URL, Audience: jwt.Audience{issuer.Audience}, Subject: rand.Text(), Expiry: jwt.NewNumericDate(time.Now().Add(time.Hour)),
-		}).Serialize()
-		check(b, err)
-		return token
-	}
-	s, token := serve(b, access, noRoutes), newToken()
-	for _, c := range []struct {
-		name       string
-		credential func() string
-	}{{"key", func() string { return clientKey }}, {"token", func() string { return token }}, {"token's first call", newToken}} {
-		b.Run(c.name, func(b *testing.B) {
-			credentials := make([]string, b.N)
-			for i := range credentials {
-				credentials[i] = c.credential()
-			}
-			b.ResetTimer()
-			for _, credential := range credentials {
-				s.expect(credential, "GET /me", "", 200, "")
-			}
-		})
 	}
 }

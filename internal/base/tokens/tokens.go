@@ -39,9 +39,8 @@ func NewVerifier(issuer, audience string) *Verifier {
 }
 
 // Verify returns the claims of a token that the issuer signed for the audience, and that has not expired.
-// Its errors are fit to show to the token's holder.
-func (v *Verifier) Verify(ctx context.Context, token string) (Claims, error) {
-	digest := sha256.Sum256([]byte(token))
+// Its errors are fit to show to the token's holder. digest is the token's SHA-256, which is most of the work for a known one.
+func (v *Verifier) Verify(ctx context.Context, token string, digest [sha256.Size]byte) (Claims, error) {
 	if claims, ok := v.current.Load().verified.get(digest); ok {
 		return claims, nil
 	}
