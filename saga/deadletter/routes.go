@@ -3,7 +3,6 @@ package deadletter
 import (
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -80,7 +79,7 @@ func (r routes) tryAgain(ctx context.Context, in *httpapi.ByUUID) (DeadLetter, e
 	case why == nil:
 		return r.drop(ctx, in)
 	case errors.Is(why, ErrNotRetriable):
-		return letter, httpapi.NewProblem(http.StatusConflict, "RETRY_FAILED", why.Error())
+		return letter, httpapi.Refuse("RETRY_FAILED", "%v", why)
 	case errors.Is(why, httpapi.ErrOutage):
 		return letter, why
 	}
@@ -89,7 +88,7 @@ func (r routes) tryAgain(ctx context.Context, in *httpapi.ByUUID) (DeadLetter, e
 	if err != nil {
 		return letter, err
 	}
-	return letter, httpapi.NewProblem(http.StatusConflict, "RETRY_FAILED", letter.Error)
+	return letter, httpapi.Refuse("RETRY_FAILED", "%s", letter.Error)
 }
 
 func (r routes) drop(ctx context.Context, in *httpapi.ByUUID) (DeadLetter, error) {

@@ -3,14 +3,13 @@ package inventory
 import (
 	"context"
 	"strings"
-	"time"
-	_ "time/tzdata" // an image may have no zone files
 	"unicode"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/httpapi"
+	"github.com/pavane-saga/pavane/internal/base/zones"
 	"github.com/pavane-saga/pavane/saga"
 )
 
@@ -53,7 +52,7 @@ func isZone(name string) bool {
 	if name == "Local" || !unicode.IsUpper(rune(name[0])) {
 		return false
 	}
-	_, err := time.LoadLocation(name)
+	_, err := zones.Load(name)
 	return err == nil
 }
 

@@ -94,15 +94,17 @@ func (c *courier) sendDue(ctx context.Context, lane uuid.UUID, way *route) (movi
 		return false, err
 	}
 	var sending sync.WaitGroup
+	storedBodies := make([]string, len(due))
 	for i := range due {
+		storedBodies[i] = due[i].Body
 		sending.Go(func() { c.try(ctx, way, &due[i]) })
 	}
 	sending.Wait()
 
 	var results pgx.Batch
-	for _, d := range due {
+	for i, d := range due {
 		moving = moving || d.Status != Pending
-		if d.Letter != nil {
+		if d.Body != storedBodies[i] {
 			results.Queue("UPDATE deliveries SET body = $2 WHERE id = $1", d.ID, d.Body)
 		}
 		// A resend meanwhile has moved retry_until, and keeps the delivery due.

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // an image may have no zone files
 	"unicode"
 
 	"github.com/bojanz/currency"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/base/money"
+	"github.com/pavane-saga/pavane/internal/base/zones"
 )
 
 // Letter is what a template is given. It has nobody's free words, and amounts are in minor units.
@@ -167,7 +167,7 @@ func (l Letter) at(known []Slot) *Letter {
 		}
 		if j := slices.IndexFunc(known, func(slot Slot) bool { return slot.ID == item.SlotID }); j >= 0 {
 			item.SlotName = oneLine(known[j].Name)
-			if named, err := time.LoadLocation(known[j].TimeZone); err == nil {
+			if named, err := zones.Load(known[j].TimeZone); err == nil {
 				zone = named
 			}
 		}

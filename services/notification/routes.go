@@ -2,8 +2,6 @@ package notification
 
 import (
 	"context"
-	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -88,7 +86,7 @@ func (r routes) putWebhook(ctx context.Context, in *struct {
 			return err
 		}
 		if put.RowsAffected() == 0 {
-			return httpapi.NewProblem(http.StatusConflict, "TOO_MANY_WEBHOOKS", fmt.Sprintf("there may be at most %d webhooks", maxWebhooks))
+			return httpapi.Refuse("TOO_MANY_WEBHOOKS", "there may be at most %d webhooks", maxWebhooks)
 		}
 		hook, err = webhooks.Get(ctx, tx, in.ID)
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func (r routes) webhook(ctx context.Context, in *struct {
 		return secret != "" && webhook.ValidatePayload(in.RawBody, in.Signature, secret) == nil
 	}
 	if !slices.ContainsFunc(r.webhookSecrets, signed) {
-		return nil, httpapi.NewProblem(http.StatusBadRequest, "BAD_SIGNATURE",
+		return nil, httpapi.Refuse("BAD_SIGNATURE",
 			"Stripe-Signature is missing, over five minutes old, or not made with PAVANE_STRIPE_WEBHOOK_SECRET")
 	}
 	notice, err := readNotice(in.RawBody)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -60,7 +59,7 @@ func (r routes) lag(ctx context.Context, _ *struct{}) (page httpapi.Page[Service
 		page.Items = append(page.Items, lag)
 	}
 	if err != nil {
-		return page, httpapi.NewProblem(http.StatusServiceUnavailable, "LAG_UNKNOWN", "Kafka does not give the offsets: "+events.Clip(err.Error()))
+		return page, httpapi.Refuse("LAG_UNKNOWN", "Kafka does not give the offsets: %s", events.Clip(err.Error()))
 	}
 	return page, nil
 }

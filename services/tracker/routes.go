@@ -2,7 +2,6 @@ package tracker
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -64,7 +63,7 @@ func (r routes) stuckBefore() time.Time { return time.Now().Add(-r.settings.Stuc
 func (r routes) find(ctx context.Context, id uuid.UUID) (Saga, error) {
 	row, err := sagas.Get(ctx, r.DB, id)
 	if row.Pruned {
-		return row, httpapi.NewProblem(http.StatusNotFound, "SAGA_NOT_FOUND", "the saga was pruned or dismissed")
+		return row, httpapi.Refuse("SAGA_NOT_FOUND", "the saga was pruned or dismissed")
 	}
 	return row, httpapi.IfMissing(err, "SAGA_NOT_FOUND")
 }
@@ -86,7 +85,7 @@ func (r routes) dismiss(ctx context.Context, in *httpapi.ByUUID) (SagaView, erro
 	}
 	count, err := forget(ctx, r.DB, []uuid.UUID{in.ID}, underway+" AND heard_at < $2", r.stuckBefore())
 	if err == nil && count == 0 {
-		err = httpapi.NewProblem(http.StatusConflict, "NOT_STUCK", "only a stuck saga can be dismissed")
+		err = httpapi.Refuse("NOT_STUCK", "only a stuck saga can be dismissed")
 	}
 	return r.view(&row), err
 }

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	_ "time/tzdata" // an image may have no zone files
+
+	"github.com/pavane-saga/pavane/internal/base/zones"
 )
 
 const timeFix = "write it like 2027-03-14T19:30:00+01:00"
@@ -21,20 +21,14 @@ var (
 
 	dateLayouts  = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2"}
 	clockLayouts = []string{"15:04", "15:04:05", "3:04PM", "3:04:05PM"}
-
-	zones sync.Map // of *time.Location, by name
 )
 
 // LoadZone returns an IANA time zone.
 func LoadZone(name string) (*time.Location, error) {
-	if zone, loaded := zones.Load(name); loaded {
-		return zone.(*time.Location), nil
-	}
-	zone, err := time.LoadLocation(name)
+	zone, err := zones.Load(name)
 	if err != nil || name == "" || name == "Local" {
 		return nil, errors.New(quote(name) + " is not a time zone; write a name such as UTC or Europe/Paris")
 	}
-	zones.Store(name, zone)
 	return zone, nil
 }
 

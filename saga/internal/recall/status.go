@@ -3,7 +3,6 @@ package recall
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -75,7 +74,7 @@ func (r *Recall) Serve(api huma.API) {
 func (r *Recall) acceptLoss(ctx context.Context, _ *struct{}) (RecallStatus, error) {
 	status := r.Status()
 	if status.State != Stopped {
-		return status, httpapi.NewProblem(http.StatusConflict, "NOT_STOPPED", fmt.Sprintf("%s is %s, so there is no loss to accept", r.Service, status.State))
+		return status, httpapi.Refuse("NOT_STOPPED", "%s is %s, so there is no loss to accept", r.Service, status.State)
 	}
 	_, err := r.Input.DB.Exec(ctx, "UPDATE recall SET accepted = staged")
 	if err == nil {
