@@ -47,7 +47,7 @@ func cancelOnCall(s *State, b *Booking, c *Cancel, now time.Time) ([]events.Even
 	followed := s.follow(b, now)
 	if c.ExpectedRefund != nil {
 		if shown, refusal := preview(*b, c, now); refusal == nil && shown.Refund != *c.ExpectedRefund {
-			return followed, events.Refuse(RefundChanged, "the refund is now %d minor units", shown.Refund)
+			return followed, events.Refuse(RefundChanged, "the refund is now %s", money.Format(shown.Refund, b.Currency))
 		}
 	}
 	wishes := b.Wishes

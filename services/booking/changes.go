@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/base/money"
 	"github.com/pavane-saga/pavane/saga"
 )
 
@@ -105,7 +106,7 @@ func goodwill(s *State, b *Booking, c *Goodwill, now time.Time) ([]events.Event,
 		return nil, refusal
 	}
 	if left := b.Charged() - b.moneyBack(); c.Amount > left {
-		return nil, events.Refuse(RefundTooLarge, "%d minor units have been charged and not refunded", left)
+		return nil, events.Refuse(RefundTooLarge, "only %s has been charged and not refunded", money.Format(left, b.Currency))
 	}
 	b.Wishes = appended(b.Wishes, wish)
 	return s.refund(b, c.Amount, Change{Kind: events.KindGoodwill, Note: c.Words, Actor: c.Actor}, now), nil

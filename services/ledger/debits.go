@@ -8,6 +8,7 @@ import (
 
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/httpapi"
+	"github.com/pavane-saga/pavane/internal/base/money"
 	"github.com/pavane-saga/pavane/saga"
 )
 
@@ -59,7 +60,11 @@ func debit(s *State, c *MakeDebit, now time.Time) []events.Event {
 	case prefix == "" || !strings.HasPrefix(t.Account, prefix):
 		c.Refusal = events.Refuse(events.InvalidRequest, "account must start with %q for a %s", prefix, t.Kind)
 	case balance.Cmp(big.NewInt(t.Amount)) < 0:
-		c.Refusal = events.Refuse(events.InsufficientFunds, "%s has %s in minor units of %s, which cannot cover %d", t.Account, balance, t.Currency, t.Amount)
+		var available int64
+		if balance.Sign() > 0 {
+			available = balance.Int64()
+		}
+		c.Refusal = events.Refuse(events.InsufficientFunds, "only %s can be taken from this account", money.Format(available, t.Currency))
 	default:
 		c.Made = Debit{c.Key, t, now, c.Actor}
 		s.takeOut(c.Made)

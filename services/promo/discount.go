@@ -75,7 +75,7 @@ func (s *State) admit(r *events.Request, items []events.Item, code string, stack
 	case !slices.ContainsFunc(items, c.appliesTo):
 		return events.Refuse(events.CouponNotApplicable, "coupon %s is not for this slot", code)
 	case subtotal < c.MinSubtotal:
-		return events.Refuse(events.CouponNotApplicable, "coupon %s needs a subtotal of at least %d", code, c.MinSubtotal)
+		return events.Refuse(events.CouponNotApplicable, "coupon %s needs a subtotal of at least %s", code, money.Format(c.MinSubtotal, r.Currency))
 	case r.Waitlist && c.MaxUses != nil:
 		return events.Refuse(events.CouponNotApplicable, "coupon %s has limited uses, so it cannot be kept on a waiting list", code)
 	case stacked && !c.Stackable:
