@@ -38,6 +38,7 @@ func TestSlotsAreFoundByDateSupplierTextAndFreePlaces(t *testing.T) {
 		"from=2040-05-03T20:00:00Z&to=2040-05-09T20:00:00Z": "c d e",
 		"from=2040-05-02T00:00:00Z&supplierId=hall":         "c b",
 		"supplierId=club":                        "d e",
+		"id=d&id=b&id=none":                      "b d",
 		"minAvailable=5":                         "b d",
 		"minAvailable=5&to=2041-01-01T00:00:00Z": "d b",
 		"q=été":                                  "b d",

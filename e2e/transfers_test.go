@@ -3,12 +3,15 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/pavane-saga/pavane/e2e/harness"
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/httpapi"
+	"github.com/pavane-saga/pavane/internal/system/catalog"
 	"github.com/pavane-saga/pavane/internal/system/client"
 	"github.com/pavane-saga/pavane/services/booking"
 	"github.com/pavane-saga/pavane/services/ledger"
@@ -43,6 +46,23 @@ func TestAMistakenDepositIsTakenBackOnce(t *testing.T) {
 		t.Errorf("the entries are %+v, then %+v", newest, older)
 	}
 	mustSay(t, shop.Pavane("statement", wallet, "--details"), "CORRECTION,,deposits,-990000,EUR,10000,,'=ref 7,"+first.Actor)
+}
+
+func TestASearchOfAccountsGoesOnWhereItStopped(t *testing.T) {
+	t.Parallel()
+	shop := New(t, Options{Without: slices.DeleteFunc(catalog.Names(), func(name string) bool { return name == "ledger" })}).Shop(t)
+	Must(shop.DB(t, "ledger").Exec(t.Context(), `INSERT INTO wallets (account, currency, available, held, deposited)
+		SELECT 'wallet:' || lpad(n::text, 5, '0') || CASE WHEN n IN (1, 20000, 20001, 41000) THEN '-Ada' ELSE '' END, 'EUR', 0, 0, 0
+		FROM generate_series(1, 41000) n`))(t)
+	wantEqual(t, "the first page's wallets", len(Read[httpapi.Page[ledger.Balance]](shop, "/accounts?q=ada").Items), 2)
+	for _, limit := range []string{"1", "2", "100"} {
+		var found []string
+		for b, err := range client.Each[ledger.Balance](t.Context(), shop.Operator, "/accounts", url.Values{"q": {"ada"}, "limit": {limit}}) {
+			Check(t, err)
+			found = append(found, b.Account)
+		}
+		wantEqual(t, "in pages of "+limit, strings.Join(found, " "), "wallet:00001-Ada wallet:20000-Ada wallet:20001-Ada wallet:41000-Ada")
+	}
 }
 
 func TestARefundAfterAPayoutLeavesADebt(t *testing.T) {

@@ -24,6 +24,7 @@ type slotQuery struct {
 	httpapi.PageQuery
 	From         time.Time `query:"from" doc:"Those that start at or after this. With from or to, the order is by start."`
 	To           time.Time `query:"to" doc:"Those that start before this."`
+	IDs          []string  `query:"id,explode" maxItems:"100" doc:"Only the slot with this id. It may be given several times."`
 	SupplierID   string    `query:"supplierId" maxLength:"200"`
 	Text         string    `query:"q" maxLength:"200" doc:"Part of the id or the name, in any case. A page may then be short and not be the last."`
 	MinAvailable int64     `query:"minAvailable" minimum:"0" doc:"Those with this many free places that are not called off. A page may then be short and not be the last."`
@@ -42,6 +43,9 @@ func (r routes) search(ctx context.Context, q *slotQuery) (page httpapi.Page[Slo
 	var where httpapi.Where
 	where.AddIfSet("starts_at >= ?", q.From)
 	where.AddIfSet("starts_at < ?", q.To)
+	if len(q.IDs) > 0 {
+		where.Add("id = ANY(?)", q.IDs)
+	}
 	where.AddIfSet("supplier_id = ?", q.SupplierID)
 	if q.From.IsZero() && q.To.IsZero() {
 		return searchBy(ctx, r, q, where, "id", func(s Slot) string { return s.ID }, func(id string) []any { return []any{id} })

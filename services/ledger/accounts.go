@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -47,26 +48,63 @@ func merge(columns, first, second, rest string) string {
 	return fmt.Sprintf("SELECT %s FROM ((SELECT * FROM %s %s) UNION ALL (SELECT * FROM %s %[3]s)) merged %[3]s", columns, first, rest, second)
 }
 
+// scanForText is how many wallets one page of a search looks through.
+const scanForText = 20_000
+
+const byAccount = "account, currency"
+
 func (r routes) listAccounts(ctx context.Context, q *struct {
 	httpapi.PageQuery
 	Prefix string `query:"prefix" maxLength:"220" doc:"Only accounts that start so, such as wallet: or supplier:."`
-	Text   string `query:"q" maxLength:"220" doc:"Only accounts with this in their id, in any case."`
+	Text   string `query:"q" maxLength:"220" doc:"Only accounts with this in their id, in any case. A page may then be short and not be the last."`
 	InDebt bool   `query:"inDebt" doc:"Only suppliers who owe money, because refunds or disputes followed their payout."`
-}) (httpapi.Page[Balance], error) {
+}) (page httpapi.Page[Balance], err error) {
+	after, err := httpapi.CursorOf[WalletKey](q.PageQuery)
+	if err != nil {
+		return page, err
+	}
 	var where httpapi.Where
+	if after != nil {
+		where.Add("(account, currency) > (?, ?)", after.Account, after.Currency)
+	}
 	if q.Prefix != "" {
 		where.Add("account >= ? AND account < ?", q.Prefix, q.Prefix+"\U0010FFFF")
 	}
-	where.AddIfSet(`strpos(lower(account COLLATE "default"), lower(?)) > 0`, q.Text)
+	var last *WalletKey
+	if q.Text != "" {
+		if last, err = r.lastToScan(ctx, where); err != nil {
+			return page, err
+		}
+		where.Add(`strpos(lower(account COLLATE "default"), lower(?)) > 0`, q.Text)
+	}
+	if last != nil {
+		where.Add("(account, currency) <= (?, ?)", last.Account, last.Currency)
+	}
 	if q.InDebt {
 		where.Add("starts_with(account, ?) AND amount < 0", SupplierPrefix)
 	}
-	return httpapi.List(q.PageQuery, &where, "(account, currency) > (?, ?)", "account, currency",
-		func(b Balance) WalletKey { return WalletKey{b.Account, b.Currency} },
-		func(rest string, args ...any) ([]Balance, error) {
-			rows, _ := r.DB.Query(ctx, merge("account, currency, amount::text", walletBalances, otherBalances, rest), args...)
-			return pgx.CollectRows(rows, pgx.RowToStructByPos[Balance])
-		})
+	rest, args := where.SQL(q.PageQuery, byAccount)
+	rows, _ := r.DB.Query(ctx, merge("account, currency, amount::text", walletBalances, otherBalances, rest), args...)
+	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Balance])
+	if err != nil {
+		return page, err
+	}
+	page, err = httpapi.PageOf(q.PageQuery, found, func(b Balance) WalletKey { return WalletKey{b.Account, b.Currency} })
+	if err == nil && page.NextCursor == nil && last != nil {
+		page.NextCursor, err = httpapi.CursorAfter(*last)
+	}
+	return page, err
+}
+
+// lastToScan returns the wallet at which a search stops, or nil if it reaches the end.
+func (r routes) lastToScan(ctx context.Context, where httpapi.Where) (*WalletKey, error) {
+	first, args := where.SQL(httpapi.PageQuery{}, byAccount)
+	rows, _ := r.DB.Query(ctx, fmt.Sprintf("SELECT %s FROM wallets %s OFFSET %d", byAccount, first, scanForText-1), args...)
+	last, err := pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[WalletKey])
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = nil
+	}
+	return last, err
 }
 
 // ByAccount is the input of a route about one account.
