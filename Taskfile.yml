@@ -82,6 +82,11 @@ tasks:
     cmds:
       - go run ./bench/cmd/bench {{.CLI_ARGS}}
 
+  bench:console:
+    desc: Time the console's pages over 100,000 shows and 1,000,000 bookings. One that takes over 200 ms fails.
+    cmds:
+      - go test -count=1 -tags slow -v ./e2e -run TestPagesOfALargeConsole -args -within 200ms
+
   bench:cards:
     desc: Time card bookings through a slow gateway, and calling off a slot
     cmds:

@@ -28,19 +28,21 @@ const fillShows = `WITH added AS (INSERT INTO slots (id, capacity, supplier_id, 
 const fillPrices = `WITH policy AS (INSERT INTO policies (id, active) VALUES ('standard', true))
 	INSERT INTO offers (slot_id, unit_price, currency, policy_id) SELECT 'slot-' || n, 4500, 'EUR', 'standard' FROM generate_series(1, $1::int) n`
 
-const fillWallets = `INSERT INTO balances (account, currency, stripe, amount) SELECT 'wallet:user-' || n, 'EUR', 0, 100 FROM generate_series(1, $1::int) n`
+const fillWallets = `WITH suppliers AS (INSERT INTO balances (account, currency, stripe, amount)
+		SELECT 'supplier:venue-' || n, 'EUR', 0, 100 FROM generate_series(0, 99) n)
+	INSERT INTO wallets (account, currency, available, held, deposited) SELECT 'wallet:user-' || n, 'EUR', 100, 0, 100 FROM generate_series(1, $1::int) n`
 
-// It gives the milliseconds from following a link until each part of the page shows its first answer.
+// It gives the milliseconds from following a link until each part of the page shows its first answer, with the names of its shows.
 const timePage = `const turn = (to) => new Promise((done) => { addEventListener("hashchange", () => setTimeout(done), { once: true }); location.hash = to });
 	await turn("/nowhere");
 	(await import("/console/lib/load.js")).refresh(); // it forgets the names that it has looked up
 	await new Promise((done) => setTimeout(done, 700));
 	const start = performance.now();
 	await turn(%q);
-	while (document.querySelector(".loading")) await new Promise((done) => setTimeout(done));
+	while (document.querySelector(".loading, .pending")) await new Promise((done) => setTimeout(done));
 	return document.querySelector("main .notice.bad")?.innerText ?? Math.round(performance.now() - start)`
 
-func TestPagesOfALargeConsoleAreTimed(t *testing.T) {
+func largeSystem(t *testing.T) *System {
 	system, bookings := New(t, Options{}), *storedBookings
 	for _, fill := range []struct {
 		service, sql string
@@ -57,14 +59,18 @@ func TestPagesOfALargeConsoleAreTimed(t *testing.T) {
 		Must(db.Exec(t.Context(), fill.sql, fill.args...))(t)
 		Must(db.Exec(t.Context(), "VACUUM ANALYZE"))(t)
 	}
+	return system
+}
 
+func TestPagesOfALargeConsoleAreTimed(t *testing.T) {
+	system := largeSystem(t)
 	b := openTab(startChromium(t), system.Operator.URL+"/#key="+system.Operator.Key, t)
 	b.sees("tbody", "Concert slot-", "45.00 EUR")
 	for _, page := range []string{
 		"/shows", "/shows?q=slot-77", "/shows/flash", "/shows/flash?view=bookings", "/shows/flash?view=line", "/sell/slot-7",
 		"/bookings", "/bookings?show=FAILED", "/bookings?show=HELD", "/bookings/00000000-0000-0000-0000-000000000007", "/reviews",
-		"/customers", "/customers?q=user-77", "/customers/reseller", "/prices", "/payouts",
-		"/search?q=reseller", "/search?q=000000000007", "/search?q=nothing-has-this", "/flow", "/sagas", "/sagas?waitingOn=ledger", "/stuck",
+		"/customers", "/customers?q=user-77", "/customers?q=nobody", "/customers/reseller", "/prices", "/coupons", "/policies", "/payouts", "/payouts/venue-7",
+		"/search?q=reseller", "/search?q=000000000007", "/search?q=nothing-has-this", "/flow", "/sagas", "/sagas?waitingOn=ledger", "/stuck", "/dead-letters",
 	} {
 		var times []time.Duration
 		for range 3 {
