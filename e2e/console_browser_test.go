@@ -79,8 +79,11 @@ func (b tab) await(script string, accept func(string) bool, want string) {
 	})
 }
 
+// shownText is that of the element e, with an ordinary space between an amount and its currency.
+const shownText = `e.innerText.replaceAll("\u00a0", " ")`
+
 func textOf(selector string) string {
-	return fmt.Sprintf("[...document.querySelectorAll(%q)].map((e) => e.innerText).join(' ')", selector)
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].map((e) => %s).join(' ')", selector, shownText)
 }
 
 // sees waits until what the selector matches shows every part.
@@ -102,7 +105,7 @@ func reachable(selector string) string {
 }
 
 func labelled(selector, label string) string {
-	return reachable(selector) + fmt.Sprintf(".find((e) => e.innerText.trim().startsWith(%q) && e.ariaDisabled !== 'true')", label)
+	return reachable(selector) + fmt.Sprintf(".find((e) => %s.trim().startsWith(%q) && e.ariaDisabled !== 'true')", shownText, label)
 }
 
 func (b tab) holds(condition string) {

@@ -23,7 +23,7 @@ var axeCore = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(filepath.Join(cache, "pavane/ci/node/node_modules/axe-core/axe.min.js"))
 })
 
-const loaded = "!document.querySelector('.loading')"
+const loaded = "!document.querySelector('.loading, .pending')"
 
 // looksRight checks the page as it stands: it fits a desktop and a phone, and axe-core finds nothing serious.
 // Outside CI it is skipped, unless axe-core is there or pictures are wanted.

@@ -110,7 +110,7 @@ func consoleCatalogue(t *testing.T, shop Shop, b tab) {
 	b.looksRight("import")
 	b.open("Import 2 rows")
 	b.confirm("Import")
-	b.sees("main", "Loaded 1 of 2 rows", "unheard-of")
+	b.sees("main", "Loaded 1 of 2 rows", "The show is stored, but not its price", "unheard-of")
 
 	b.search("récital")
 	b.sees(".results", "Récital d'été", "On sale")

@@ -39,6 +39,9 @@ func consoleSearch(t *testing.T, shop Shop, b tab) {
 		b.seesExactly(customers, markup)
 	}
 	b.looksRight("search")
+	b.goTo("bookings", id[24:])
+	b.press("main a", "Search for")
+	b.seesExactly(customers, markup)
 	b.search(" " + id[:18] + " " + id[18:] + " ")
 	b.sees("main", "Not enough money in the wallet. Nothing was charged.")
 	b.seesExactly(".lanes span", "publisher fraud promo inventory booking ledger")
@@ -68,6 +71,9 @@ func consoleReview(t *testing.T, shop Shop, b tab) {
 	b.visit("Reviews")
 	b.sees("tbody", "The card could not be charged: 10.00 EUR.", markup)
 	b.looksRight("reviews")
+	b.visit("Bookings")
+	b.sees("tbody tr:first-child", "In review", "The card could not be charged", "not charged")
+	b.visit("Reviews")
 	b.open("Retry")
 	b.confirm("Retry")
 	b.sees("tbody", "(attempt 2)")
@@ -159,6 +165,13 @@ func consoleOutage(t *testing.T, shop Shop, b tab) {
 	Check(t, process.Start(t.Context()))
 	Check(t, elsewhere.Stop())
 	b.seesExactly("#alerts, .counter", "")
+
+	letters := shop.Processes("notification")[0]
+	Check(t, letters.Stop())
+	b.goTo("customers", request.UserID)
+	b.sees(".heading", "Their e-mail address cannot be read now")
+	Check(t, letters.Start(t.Context()))
+	b.sees(".heading", "No e-mail address")
 }
 
 func consoleRecall(t *testing.T, shop Shop, b tab) {

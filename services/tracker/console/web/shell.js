@@ -5,6 +5,7 @@ import { compact, sum } from "./lib/format.js";
 import { html, useRef, useWindowEvent } from "./lib/html.js";
 import { isOperator, signOut, userName } from "./lib/session.js";
 import { useStatus } from "./lib/status.js";
+import { isBookingId } from "./ui/links.js";
 import { Tabs, text } from "./ui/parts.js";
 
 const offered = (sections) => sections.filter((section) => section.menu && (!section.operatorsOnly || isOperator()));
@@ -50,7 +51,7 @@ function SearchBox() {
     event.preventDefault();
     const typed = input.current.value.trim();
     const id = typed.replace(/[….\s]/g, "").toLowerCase(); // it may be pasted with spaces in it, or with dots for its start
-    if (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(id)) location.hash = `/bookings/${id}`;
+    if (isBookingId(id)) location.hash = `/bookings/${id}`;
     else location.hash = withQuery("/search", { q: /^[\da-f]{12}$/.test(id) ? id : typed });
   }
   return html`

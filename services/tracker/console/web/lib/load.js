@@ -1,7 +1,7 @@
 // Keeps what a page shows up to date.
 
 import { attempt, stringify } from "./api.js";
-import { shared, useEffect, useState } from "./html.js";
+import { shared, useLayoutEffect, useState } from "./html.js";
 
 /** Counts the changes made from this tab. Everything on show is read again after each. */
 export const changes = shared(0);
@@ -16,7 +16,7 @@ export const refresh = () => changes.set(changes.get() + 1);
 export function useLoad(load, subject = [], pause = 3000) {
   const about = stringify(subject);
   const [loaded, setLoaded] = useState({});
-  useEffect(() => {
+  useLayoutEffect(() => { // an effect would wait for the next frame
     let timer;
     let wanted = true;
     function soFar(value) {
@@ -39,6 +39,24 @@ export function useLoad(load, subject = [], pause = 3000) {
     };
   }, [about, changes.use()]);
   return loaded.about === about ? loaded : {};
+}
+
+/** Turns a look-up of up to `size` ids into one of a single id. Those that one drawing asks for share its calls. */
+export function batched(lookUpAll, size) {
+  let open;
+  async function send(ids) {
+    await undefined; // until the drawing is done
+    open = undefined;
+    return lookUpAll(ids);
+  }
+  return async (id) => {
+    if (!open || open.ids.length === size) {
+      const ids = [];
+      open = { ids, found: send(ids) };
+    }
+    open.ids.push(id);
+    return (await open.found).find((item) => item.id === id);
+  };
 }
 
 /** Wraps a look-up so that all who ask for the same within `ms`, with no change between, share one call. */

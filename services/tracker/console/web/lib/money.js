@@ -13,12 +13,15 @@ function split(minor, places) {
   return [digits.slice(0, digits.length - places), places > 0 ? `.${digits.slice(-places)}` : ""];
 }
 
-/** 123450 in EUR is "1,234.50 EUR". */
+/** 123450 in EUR is "1,234.50 EUR", which no line break parts. */
 export function money(minor, currency) {
   if (!decimals.has(currency)) return `${minor} ${currency} (minor units)`;
   const [whole, fraction] = split(minor, decimals.get(currency));
-  return `${minor < 0 ? "−" : ""}${BigInt(whole).toLocaleString("en")}${fraction} ${currency}`;
+  return `${minor < 0 ? "−" : ""}${BigInt(whole).toLocaleString("en")}${fraction}\u00a0${currency}`;
 }
+
+/** Amounts in several currencies neither add up nor compare, so this gives one for each: amountOf(its items). */
+export const perCurrency = (items, amountOf) => [...Map.groupBy(items, (item) => item.currency)].map(([currency, some]) => money(amountOf(some), currency));
 
 /** An amount as it is put into a field: "1234.50". */
 export const typedAmount = (minor, currency) => (minor === undefined ? "" : split(minor, decimals.get(currency) ?? 0).join(""));

@@ -1,7 +1,7 @@
 // The one way to ask before acting: an Action opens a Dialog, which is a form, and a toast tells how it went.
 
-import { remove } from "../lib/api.js";
-import { createContext, html, shared, useContext, useId, useLayoutEffect, useRef, useWindowEvent } from "../lib/html.js";
+import { read, remove } from "../lib/api.js";
+import { createContext, html, shared, useContext, useId, useLayoutEffect, useRef, useState, useWindowEvent } from "../lib/html.js";
 import { refresh } from "../lib/load.js";
 import { isOperator } from "../lib/session.js";
 import { Form, useForm } from "./form.js";
@@ -27,14 +27,17 @@ export const Overlays = () => html`
     <${Dismiss.Provider} key=${entry} value=${() => dialogs.set(dialogs.get().filter((open) => open !== entry))}><${entry.component} ...${entry.props} /><//>`)}
   <div id="toasts" role="status">${news.use()}</div>`;
 
-/** A button that opens a dialog with `props`, and with those that `load` gives. Only operators see it, unless it is `forSupport` too. */
-export function Action({ opens, props, load, kind, forSupport, children }) {
+/**
+ * A button that opens a dialog with `props`, with those that `load` gives, and with what is `stored` at the address that it `edits`.
+ * Only operators see it, unless it is `forSupport` too.
+ */
+export function Action({ opens, props, load, edits, kind, forSupport, children }) {
   const loading = useRef(false);
   async function open() {
     if (loading.current) return;
     loading.current = true;
     try {
-      openDialog(opens, { ...props, ...(await load?.()) });
+      openDialog(opens, { ...props, ...(await load?.()), stored: edits && (await read(edits)) });
     } catch (problem) {
       toast("bad", problem.message);
     }
@@ -84,6 +87,24 @@ export function Dialog({ form: given, title, explain, verb, danger, ready = true
         ${children && html`<div class="fields">${children}</div>`}
       <//>
     </dialog>`;
+}
+
+/** A dialog for long work. send gets a function to tell how much of `total` is done, which gives false once Stop is pressed. */
+export function ProgressDialog({ total, send, ...dialog }) {
+  const [done, setDone] = useState();
+  const stopped = useRef(false);
+  function goesOn(soFar) {
+    setDone(soFar);
+    return !stopped.current;
+  }
+  function start() {
+    stopped.current = false;
+    return send(goesOn);
+  }
+  return html`
+    <${Dialog} ...${dialog} send=${start} stop=${() => (stopped.current = true)}>
+      ${done !== undefined && html`<progress class="wide" aria-label="Done so far" value=${done} max=${total} />`}
+    <//>`;
 }
 
 const DeleteDialog = ({ what, url, explain }) => html`

@@ -4,16 +4,12 @@ import { count } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { currencies, currencyCode, minorUnits, money } from "../lib/money.js";
 import { instant, isZone, wallClock } from "../lib/time.js";
-import { Field } from "./form.js";
+import { Field, readField } from "./form.js";
 
 /** What read makes of the text, or undefined while that is wrong. It is for what a form shows as one types. */
-export function soFar(read, typed) {
-  try {
-    return String(typed ?? "").trim() === "" ? undefined : read(String(typed).trim());
-  } catch {
-    return undefined;
-  }
-}
+export const soFar = (read, typed) => readField({ read }, typed).value;
+
+export const faultSoFar = (read, typed) => readField({ read }, typed).fault;
 
 export const wholeNumber = (min, max) => (text) => {
   const n = /^(\d+|\d{1,3}([, ]\d{3})+)\s*%?$/.test(text) ? Number(text.replace(/\D/g, "")) : NaN;

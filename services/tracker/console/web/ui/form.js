@@ -29,21 +29,24 @@ export function useForm(initial = {}, once = undefined) {
   };
 }
 
-function readField({ read = (text) => text, required, type }, typed) {
-  if (type === "checkbox") return Boolean(typed);
+/** Gives {value} or {fault}. */
+export function readField({ read = (text) => text, required, type }, typed) {
+  if (type === "checkbox") return { value: Boolean(typed) };
   const text = typed instanceof File ? typed : String(typed ?? "").trim();
-  if (text === "" && required) throw new Error("This is needed.");
-  return text === "" ? undefined : read(text);
+  if (text === "") return required ? { fault: "This is needed." } : {};
+  try {
+    return { value: read(text) };
+  } catch (fault) {
+    return { fault: fault.message };
+  }
 }
 
 function readAll({ fields, typed }) {
   const [values, faults] = [{}, {}];
   for (const [name, field] of fields) {
-    try {
-      values[name] = readField(field, typed[name]);
-    } catch (fault) {
-      faults[name] = fault.message;
-    }
+    const { value, fault } = readField(field, typed[name]);
+    if (fault) faults[name] = fault;
+    else values[name] = value;
   }
   return { values, faults };
 }

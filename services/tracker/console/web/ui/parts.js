@@ -55,8 +55,8 @@ export const by = (actor) => actor && [" by ", actorName(actor)];
 
 export const when = (time) => html`<time datetime=${time} title=${dateTime(time)}>${ago(time)}</time>`;
 
-export const tile = (label, value, note, { tone = "", to } = {}) => html`
-  <${to ? "a" : "div"} class="tile ${tone}" href=${to && `#${to}`}><span>${label}</span><strong>${value}</strong><small>${note}</small><//>`;
+export const tile = (label, value, note, { kind = "", to } = {}) => html`
+  <${to ? "a" : "div"} class="tile ${kind}" href=${to && `#${to}`}><span>${label}</span><strong>${value}</strong><small>${note}</small><//>`;
 
 export const tiles = (...all) => html`<div class="tiles">${all}</div>`;
 

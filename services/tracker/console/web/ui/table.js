@@ -36,7 +36,7 @@ function PagesOf({ url, query, size = 25, complete = (items) => items, children 
   const turn = (label, allowed, to) => html`<button type="button" aria-disabled=${!allowed} onClick=${() => allowed && setCursors(to)}>${label}</button>`;
   return html`
     <${Loaded} from=${loaded}>${({ items }) => (items.length > 0 || !loaded.partial) && children(items)}<//>
-    ${loaded.partial && empty("Looking further back…")}
+    ${loaded.partial && empty("Still looking…")}
     ${(cursors.length > 0 || next) && html`
       <div class="pager">${turn("Previous", cursors.length > 0, cursors.slice(0, -1))}${turn("Next", Boolean(next), [...cursors, next])}</div>`}`;
 }

@@ -1,6 +1,6 @@
 // One booking: its tickets, its money, what has happened to it, and its saga.
 
-import { get, path } from "../../lib/api.js";
+import { get, path, withQuery } from "../../lib/api.js";
 import { count, sentence } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
@@ -8,16 +8,19 @@ import { money } from "../../lib/money.js";
 import { reasonInWords } from "../../lib/problem.js";
 import { between, dateTime } from "../../lib/time.js";
 import { Action } from "../../ui/dialog.js";
-import { customerLink, shortId, shows } from "../../ui/links.js";
-import { by, code, detail, facts, Heading, Loaded, notice, Panel, prompt, text } from "../../ui/parts.js";
+import { customerLink, isBookingId, shortId, shows } from "../../ui/links.js";
+import { by, code, detail, facts, Heading, link, Loaded, notice, Panel, prompt, text } from "../../ui/parts.js";
 import { Table } from "../../ui/table.js";
 import { Saga } from "../system/timeline.js";
 import { CancelDialog, GateDialog, RefundDialog, unrefunded } from "./changes.js";
 import { ExtendDialog, PayDialog } from "./payment.js";
-import { reviewButtons, reviewSummary, troubles } from "./reviews.js";
-import { awaits, itemName, moneyInWords, openGates, refundOnItsWay, statusBadge, statusOf, why } from "./standing.js";
+import { reviewButtons, reviewSummary } from "./reviews.js";
+import { awaits, itemName, moneyInWords, openGates, refundOnItsWay, statusBadge, statusOf, troubles, why } from "./standing.js";
 
-export function BookingPage({ id }) {
+export const BookingPage = ({ id }) => (isBookingId(id) ? html`<${Booking} id=${id} />`
+  : html`<${Heading} title="That is not a booking's whole id" summary=${link(withQuery("/search", { q: id }), ["Search for ", text(id)])} />`);
+
+function Booking({ id }) {
   const loaded = useLoad(() => get(path`/bookings/${id}`), [], 1500);
   const booking = loaded.value;
   return html`
@@ -69,7 +72,7 @@ const Tickets = ({ booking }) => html`
   <${Panel} title="Tickets">
     <${Table} rows=${booking.items} keyOf=${(item) => item.offerId} none="The request names no tickets." columns=${[
       ["Ticket", (item) => [html`<b>${text(itemName(item))}</b>`, item.seats?.length > 0 && detail("Seats ", text(item.seats.join(", ")))], "lead"],
-      ["Show", (item) => shows(item.slotIds ?? [], { dated: true }), "lead"],
+      ["Show", (item) => shows(item.slotIds ?? [], { dated: true, most: Infinity }), "lead"],
       ["How many", (item) => [count(item.quantity), item.cancelled > 0 && detail(`${count(item.cancelled)} cancelled`)], "number"],
       ["Price", (item) => money(item.subtotal, booking.currency), "number"],
     ]} />

@@ -7,7 +7,7 @@ import { useLoad } from "../../lib/load.js";
 import { minus, money } from "../../lib/money.js";
 import { isOperator } from "../../lib/session.js";
 import { Dialog } from "../../ui/dialog.js";
-import { MoneyField, NumberField, soFar, wholeNumber } from "../../ui/fields.js";
+import { faultSoFar, MoneyField, NumberField, soFar, wholeNumber } from "../../ui/fields.js";
 import { Field, useForm } from "../../ui/form.js";
 import { facts, notice, text } from "../../ui/parts.js";
 import { seatNames } from "../shows/seats.js";
@@ -33,7 +33,8 @@ export function CancelDialog({ booking }) {
   const isPart = form.typed.extent === "part";
   const items = left.map((item) => soFar(unitsOf(item), form.typed[fieldOf(item)])).filter((units) => units && units.quantity !== 0);
   const wish = { items: isPart ? items : undefined, refundPercent: soFar(wholeNumber(0, 100), form.typed.refundPercent) };
-  const isChosen = !isPart || items.length > 0;
+  const fault = isPart && left.map((item) => faultSoFar(unitsOf(item), form.typed[fieldOf(item)])).find(Boolean);
+  const isChosen = !isPart || (items.length > 0 && !fault);
   const { value: preview, problem } = useLoad(async () => isChosen && post(path`/bookings/${booking.id}/cancellation`, wish), wish, 2000);
   const amount = (minor) => money(minor, booking.currency);
 
@@ -57,7 +58,9 @@ export function CancelDialog({ booking }) {
       <${Field} name="reason" label="Reason" maxlength="200" wide />
       ${isConfirmed && isOperator() && html`
         <${NumberField} name="refundPercent" label="Refund more than the policy, in percent" max=${100} wide hint="Leave it empty to follow the policy." />`}
-      <div class="wide outcome" role="status">${problem ? notice("bad", problem.message) : preview && outcome()}</div>
+      <div class="wide outcome" role="status">
+        ${!isChosen ? notice("plain", fault || "Say which tickets go, to see their refund.") : problem ? notice("bad", problem.message) : preview && outcome()}
+      </div>
     <//>`;
 }
 

@@ -7,10 +7,12 @@ import { Field, Filters } from "../../ui/form.js";
 import { bookingLink, customerLink, shows } from "../../ui/links.js";
 import { detail, Heading, Panel, when } from "../../ui/parts.js";
 import { List } from "../../ui/table.js";
-import { remaining, slotIdsOf, statusBadge, statusOf, why } from "./standing.js";
+import { refundOnItsWay, remaining, slotIdsOf, statusBadge, statusOf, why } from "./standing.js";
 
 function moneyNote(booking) {
-  if (booking.refund > 0) return `${money(booking.refund, booking.currency)} back`;
+  const owed = refundOnItsWay(booking);
+  if (owed > 0) return `${money(owed, booking.currency)} to refund`;
+  if (booking.refunded > 0) return `${money(booking.refunded, booking.currency)} back`;
   return booking.charged === 0 && booking.total > 0 && "not charged";
 }
 

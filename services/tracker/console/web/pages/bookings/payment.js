@@ -11,7 +11,7 @@ import { Field, useForm } from "../../ui/form.js";
 import { notice, prompt } from "../../ui/parts.js";
 import { DepositDialog } from "../money/wallet.js";
 
-export const waysToPay = [["wallet", "From the wallet, or with money at the counter"], ["card", "By card"]];
+export const waysToPay = [["wallet", "From the wallet, or in cash"], ["card", "By card"]];
 
 const testCards = [["pm_card_visa", "Test card that pays"], ["pm_card_chargeDeclined", "Test card that is declined"], ["pm_card_threeDSecure2Required", "Test card with 3-D Secure"]];
 

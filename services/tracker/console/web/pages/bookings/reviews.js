@@ -10,7 +10,7 @@ import { Field } from "../../ui/form.js";
 import { bookingLink, customerLink } from "../../ui/links.js";
 import { detail, Heading, Panel, text, when } from "../../ui/parts.js";
 import { List } from "../../ui/table.js";
-import { refundOnItsWay } from "./standing.js";
+import { refundOnItsWay, troubles } from "./standing.js";
 
 export const ReviewsPage = () => html`
   <${Heading} title="Reviews" summary="Charges and refunds that the card gateway refused for good, and disputes. Each waits for a decision." />
@@ -23,8 +23,6 @@ export const ReviewsPage = () => html`
       isOperator() && ["Actions", reviewButtons, "buttons"],
     ]} />
   <//>`;
-
-export const troubles = { capture: "The card could not be charged", refund: "The card could not be refunded", dispute: "The cardholder disputed the charge" };
 
 function stake(booking) {
   const amounts = { capture: booking.total, refund: refundOnItsWay(booking) || booking.refund, dispute: booking.disputed || booking.charged };

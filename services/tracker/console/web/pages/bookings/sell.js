@@ -1,19 +1,19 @@
 // Selling: choose tickets, see the price, and then pay, hold or wait.
 
 import { get, list, path, post, stringify } from "../../lib/api.js";
-import { count, plural, splitList } from "../../lib/format.js";
+import { count, inWords, plural, splitList, sum } from "../../lib/format.js";
 import { html, useState } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
-import { money, total } from "../../lib/money.js";
+import { money, perCurrency, total } from "../../lib/money.js";
 import { reasonInWords } from "../../lib/problem.js";
 import { venueTime } from "../../lib/time.js";
 import { Action, Dialog, openDialog } from "../../ui/dialog.js";
 import { NumberField, soFar, wholeNumber } from "../../ui/fields.js";
 import { Field, Form, useForm } from "../../ui/form.js";
 import { nameOf, showLink, shows } from "../../ui/links.js";
-import { detail, empty, facts, Heading, Loaded, Panel, text } from "../../ui/parts.js";
+import { detail, empty, facts, Heading, Loaded, notice, Panel, text } from "../../ui/parts.js";
 import { refundTerms } from "../catalogue/prices.js";
-import { loadShow, saleBadge, withPolicies } from "../shows/sale.js";
+import { isOpen, loadShow, saleBadge, withPolicies } from "../shows/sale.js";
 import { SeatMap, seatNames } from "../shows/seats.js";
 import { HoldField, outcomeInWords, paidBy, PaymentFields, waysToPay } from "./payment.js";
 import { itemName } from "./standing.js";
@@ -25,7 +25,7 @@ export function SellPage({ id }) {
   const summary = show && [saleBadge(show), showLink(show), ` · ${venueTime(show.startsAt, show.timeZone)} · ${count(show.available)} free`];
   return html`
     <${Heading} title="Sell tickets" summary=${summary} />
-    <${Loaded} from=${loaded}>${() => (show.offers.length > 0 ? html`<${Order} show=${show} />` : empty("It has no price to sell at."))}<//>`;
+    <${Loaded} from=${loaded}>${() => (isOpen(show) ? html`<${Order} show=${show} />` : empty("Its tickets cannot be sold now."))}<//>`;
 }
 
 const quantityOf = (offer) => `quantity ${offer.id}`;
@@ -40,6 +40,7 @@ function Order({ show }) {
   const typedSeats = (offer) => soFar(seatNames, form.typed[seatsOf(offer)]) ?? [];
   const typedQuantity = (offer) => typedSeats(offer).length || (soFar(wholeNumber(0, 10_000), form.typed[quantityOf(offer)]) ?? 0);
   const chosen = offers.filter((offer) => typedQuantity(offer) > 0);
+  const subtotals = perCurrency(chosen, (some) => total(some, (offer) => BigInt(offer.unitPrice) * BigInt(typedQuantity(offer))));
 
   function chooseSeat(name) {
     const offer = offers.find((o) => typedSeats(o).includes(name)) ?? seatsGoTo;
@@ -52,6 +53,7 @@ function Order({ show }) {
   }
   async function review({ userId, couponCodes, ...values }) {
     if (chosen.length === 0) throw new Error("Choose at least one ticket.");
+    if (subtotals.length > 1) throw new Error("An order has one currency. Sell the others in an order of their own.");
     const items = chosen.map((offer) => ({ offerId: offer.id, quantity: typedQuantity(offer), seats: values[seatsOf(offer)] }));
     const order = { userId, items, couponCodes };
     const isGated = chosen.some((offer) => offer.gates?.length > 0); // its outcome is then not worth waiting for
@@ -67,11 +69,10 @@ function Order({ show }) {
         ${show.seated && offer.slotIds.includes(show.id) && html`<${Field} name=${seatsOf(offer)} label="Seats" read=${seatNames} placeholder="The best free ones" />`}
       </div>
     </fieldset>`;
-  const subtotal = chosen.length > 0 && money(total(chosen, (offer) => BigInt(offer.unitPrice) * BigInt(typedQuantity(offer))), chosen[0].currency);
   return html`
     <div class="counter-top">
       <${Form} form=${form} kind="panel stack" send=${review} buttons=${html`
-        <button class="primary">Review the order</button><span class="muted" role="status">${subtotal && `${subtotal} before coupons`}</span>`}>
+        <button class="primary">Review the order</button><span class="muted" role="status">${chosen.length > 0 && `${inWords(subtotals)} before coupons`}</span>`}>
         ${offers.map(line)}
         <div><${Action} opens=${ExtraDialog} props=${{ add: addExtra }} load=${loadOffers}>Add a fee or another show<//></div>
         <div class="fields">
@@ -106,10 +107,11 @@ async function priceOf({ userId, items, couponCodes }) {
   return { ...(await post("/coupon-previews", { userId, couponCodes, currency: quote.currency, items: priced })), ...quote };
 }
 
-const laterWays = [["hold", "Later: hold the places"], ["waitlist", "Later: join the waiting list if need be"]];
+const laterWays = [["hold", "Later: hold the places"], ["waitlist", "Later: join the waiting list"]];
 
 function CheckoutDialog({ show, order, price, isGated }) {
-  const form = useForm({ way: show.available === 0 ? "waitlist" : "wallet", minutes: 30 }, stringify(order));
+  const lacksPlaces = sum(price.items, (item) => (item.slotIds?.includes(show.id) ? item.quantity : 0)) > show.available;
+  const form = useForm({ way: lacksPlaces ? "waitlist" : "wallet", minutes: 30 }, stringify(order));
   const amount = (minor) => money(minor, price.currency);
   const { way } = form.typed;
 
@@ -131,6 +133,7 @@ function CheckoutDialog({ show, order, price, isGated }) {
     <${Dialog} form=${form} title=${["Order for ", text(order.userId)]} verb=${verb} send=${send}
       explain=${[text(nameOf(show)), `, ${venueTime(show.startsAt, show.timeZone)}`]}>
       ${facts([...lines, [`Discount, with ${plural(order.couponCodes?.length ?? 0, "coupon")}`, discount], ["Total", amount(price.total), "sum"]], "bill wide")}
+      ${lacksPlaces && !form.lost && notice("warn", `The show has ${plural(show.available, "free place")}, so this order can only wait in line. Take no money yet.`)}
       <${Field} name="way" label="Payment" wide options=${[...waysToPay, ...laterWays]} />
       <${PaymentFields} form=${form} order=${{ ...price, userId: order.userId }} />
       ${laterWays.some(([later]) => later === way) && html`<${HoldField} label="Minutes to pay in" hint=${way === "waitlist" && "Counted from their turn."} />`}

@@ -25,9 +25,12 @@ export function statusBadge(booking) {
   return badge(tones[booking.status], label || words(booking.status));
 }
 
+export const troubles = { capture: "The card could not be charged", refund: "The card could not be refunded", dispute: "The cardholder disputed the charge" };
+
 /** What it waits for, or why it failed. */
 export function why(booking) {
   if (booking.status === "FAILED") return reasonInWords(booking.reason);
+  if (booking.status === "MANUAL_REVIEW") return troubles[booking.reviews.at(-1).step];
   if (booking.nextAction) return "Waits for the customer's bank";
   const awaited = [awaits(booking, "places") && "places", awaits(booking, "payment") && "payment", ...openGates(booking).map((gate) => `approval by ${gate}`)];
   if (awaited.some(Boolean)) return `Waits for ${inWords(awaited.filter(Boolean))}`;

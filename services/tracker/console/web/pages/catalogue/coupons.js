@@ -1,4 +1,4 @@
-import { path, read, save } from "../../lib/api.js";
+import { path, save } from "../../lib/api.js";
 import { count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { money, typedAmount } from "../../lib/money.js";
@@ -27,7 +27,7 @@ export const CouponList = ({ q, ...props }) => html`
     ["Uses left", (c) => (c.maxUses === undefined ? "No limit"
       : [`${count(usesLeft(c))} of ${count(c.maxUses)}`, meter(c.maxUses, ["good", c.redeemed], ["busy", c.reserved])]), "number"],
     isOperator() && ["Actions", ({ code }) => html`
-      <${Action} opens=${CouponDialog} load=${async () => ({ stored: await read(path`/coupons/${code}`) })}>Edit<//>
+      <${Action} opens=${CouponDialog} edits=${path`/coupons/${code}`}>Edit<//>
       <${Delete} what=${["the coupon ", text(code)]} url=${path`/coupons/${code}`} explain="Nobody can use it any more." />`, "buttons"],
   ]} />`;
 

@@ -2,10 +2,10 @@
 
 import { call, post, read, save, stringify, unlessMissing, withQuery } from "../../lib/api.js";
 import { count, inWords, plural, sentence } from "../../lib/format.js";
-import { html, useRef, useState } from "../../lib/html.js";
+import { html, useState } from "../../lib/html.js";
 import { money } from "../../lib/money.js";
 import { localZone, venueTime } from "../../lib/time.js";
-import { Action, Dialog } from "../../ui/dialog.js";
+import { Action, ProgressDialog } from "../../ui/dialog.js";
 import { ZoneField } from "../../ui/fields.js";
 import { Field, Form, useForm } from "../../ui/form.js";
 import { detail, Heading, notice, Panel, text } from "../../ui/parts.js";
@@ -82,7 +82,12 @@ async function edit({ edits }) {
     if (lacking.length > 0) throw new Error(`It is new, so it needs ${inWords(lacking)}.`);
     return [path, body, stored];
   }));
-  for (const each of whole) await save(...each);
+  const [first, price] = whole; // only a show has a second edit
+  await save(...first);
+  if (!price) return;
+  await save(...price).catch((problem) => {
+    throw problem.down ? problem : new Error(`The show is stored, but not its price. ${problem.message}`);
+  });
 }
 
 // Each gives, for every row, why it was refused, if it was.
@@ -94,24 +99,18 @@ async function depositAll(rows) {
 }
 
 function LoadDialog({ rows, done }) {
-  const [progress, setProgress] = useState();
-  const stopped = useRef(false);
-  async function send() {
+  async function send(goesOn) {
     const [loadAll, size] = rows[0].deposit ? [depositAll, 400] : [editAll, 6];
     const results = [];
-    stopped.current = false;
-    while (results.length < rows.length && !stopped.current) {
+    while (results.length < rows.length && goesOn(results.length)) {
       const some = rows.slice(results.length, results.length + size);
       results.push(...(await loadAll(some)).map((result, i) => ({ ...some[i], ...result })));
-      setProgress(results.length);
     }
     done({ results, total: rows.length });
   }
   return html`
-    <${Dialog} title="Import ${plural(rows.length, "row")}?" verb="Import" send=${send} stop=${() => (stopped.current = true)}
-      explain="What the file leaves out stays as it is. Loading a file twice changes nothing, so you can stop and load it again.">
-      ${progress !== undefined && html`<progress class="wide" aria-label="Rows loaded" value=${progress} max=${rows.length} />`}
-    <//>`;
+    <${ProgressDialog} title="Import ${plural(rows.length, "row")}?" verb="Import" total=${rows.length} send=${send}
+      explain="What the file leaves out stays as it is. Loading a file twice changes nothing, so you can stop and load it again." />`;
 }
 
 function Outcome({ results, total }) {

@@ -1,6 +1,6 @@
 // Refund policies: their page, and the field that picks one.
 
-import { list, path, read, save } from "../../lib/api.js";
+import { list, path, save } from "../../lib/api.js";
 import { plural, sentence } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isOperator } from "../../lib/session.js";
@@ -33,9 +33,10 @@ const onOffer = (policies) => [...policies, ...readyMade.filter(({ id }) => !pol
 
 export const usualPolicy = (policies) => onOffer(policies).find((policy) => policy.active)?.id;
 
-export function PolicyField({ policies }) {
-  const options = onOffer(policies).map((policy) => [policy.id, `${policy.id}: ${policy.active ? policyInWords(policy) : "not active"}`]);
-  return html`<${Field} name="policyId" label="Refund policy" required wide options=${options} />`;
+export function PolicyField({ form, policies }) {
+  const options = onOffer(policies).map(({ id, active }) => [id, active ? id : `${id} (not active)`]);
+  const chosen = onOffer(policies).find(({ id }) => id === form.typed.policyId);
+  return html`<${Field} name="policyId" label="Refund policy" required wide options=${options} hint=${chosen && policyInWords(chosen)} />`;
 }
 
 export async function storePolicy(policies, id) {
@@ -56,8 +57,8 @@ export const PoliciesPage = () => html`
       ["Refunds", policyInWords, "lead"],
       ["State", (policy) => (policy.active ? badge("good", "Active") : badge("warn", "Not active"))],
       isOperator() && ["Actions", ({ id }) => html`
-        <${Action} opens=${PolicyDialog} load=${async () => ({ stored: await read(path`/policies/${id}`) })}>Edit<//>
-        <${Delete} what=${["the policy ", text(id)]} url=${path`/policies/${id}`} explain="Bookings that were sold under it keep it." />`, "buttons"],
+        <${Action} opens=${PolicyDialog} edits=${path`/policies/${id}`}>Edit<//>
+        <${Delete} what=${["the policy ", text(id)]} url=${path`/policies/${id}`} explain="Bookings that were sold under it keep it. Any price that has it needs another first." />`, "buttons"],
     ]} />
   <//>`;
 

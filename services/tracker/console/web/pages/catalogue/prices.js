@@ -1,6 +1,6 @@
 // Prices, which the API calls offers.
 
-import { path, read, save } from "../../lib/api.js";
+import { path, save } from "../../lib/api.js";
 import { inWords, slug, splitList } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { money, typedAmount } from "../../lib/money.js";
@@ -25,7 +25,6 @@ export const refundTerms = ({ policy }) => (policy?.active ? policyInWords(polic
 
 /** On the page of a show, that show goes without saying. */
 export function priceColumns(show) {
-  const load = (id) => async () => ({ stored: await read(path`/offers/${id}`), ...(await loadPolicies()) });
   const note = ({ gates, updatedBy }) => [gates?.length > 0 && detail("needs approval by ", text(inWords(gates))), updatedBy && detail("edited", by(updatedBy))];
   const others = (offer) => offer.slotIds.filter((id) => id !== show.id);
   return [
@@ -35,7 +34,7 @@ export function priceColumns(show) {
     ["Refunds", (offer) => [refundTerms(offer), detail(text(offer.policyId))]],
     ["Price", (offer) => [money(offer.unitPrice, offer.currency), offer.taxPercent > 0 && detail(`with ${offer.taxPercent}% tax`)], "number"],
     isOperator() && ["Actions", (offer) => html`
-      <${Action} opens=${PriceDialog} load=${load(offer.id)}>Edit<//>
+      <${Action} opens=${PriceDialog} edits=${path`/offers/${offer.id}`} load=${loadPolicies}>Edit<//>
       <${Delete} what=${["the price ", text(nameOf(offer))]} url=${path`/offers/${offer.id}`} explain="It can no longer be bought. Bookings keep what they paid." />`, "buttons"],
   ];
 }
@@ -67,7 +66,7 @@ function PriceDialog({ show, stored, policies }) {
       <${Field} name="name" label="Name" required=${!stored} maxlength="200" wide placeholder="Child" />
       <${MoneyField} form=${form} name="unitPrice" label="Price, with tax" currency=${form.typed.currency} required />
       <${CurrencyField} required />
-      <${PolicyField} policies=${policies} />
+      <${PolicyField} form=${form} policies=${policies} />
       ${!show && places}
       <${More} title="Tax, approval and more">
         <${Field} name="taxPercent" label="Tax in the price, in percent" inputmode="decimal" read=${taxPercent} />

@@ -12,12 +12,12 @@ import { customerLink } from "../../ui/links.js";
 import { badge, by, Heading, Loaded, notice, Panel, text, tile, tiles } from "../../ui/parts.js";
 import { List } from "../../ui/table.js";
 import { BookingList } from "../bookings/list.js";
-import { DepositDialog, Entries, TransferDialog } from "./wallet.js";
+import { balanceKey, DepositDialog, Entries, TransferDialog } from "./wallet.js";
 
 const prefix = "wallet:";
 
 export const WalletList = ({ q, ...props }) => html`
-  <${List} url="/accounts" query=${{ prefix, q }} keyOf=${(a) => `${a.currency} ${a.id}`} ...${props} columns=${[
+  <${List} url="/accounts" query=${{ prefix, q }} keyOf=${balanceKey} ...${props} columns=${[
     ["Customer", (a) => customerLink(a.id.slice(prefix.length))],
     ["Can spend", (a) => money(a.balance, a.currency), "number"],
   ]} />`;
@@ -37,7 +37,11 @@ export function CustomerPage({ id }) {
   const [contact, block, erasure] = about.value?.map(({ value }) => value) ?? [];
   const funded = wallet.value?.balances.find((balance) => balance.available > 0);
   const takeOut = (kind) => ({ kind, account, owner: id, currency: funded.currency });
-  const summary = [block && [badge("bad", ["Blocked", by(block.actor)])], contact ? text(contact.email) : "No e-mail address"];
+  const [contactUnknown, blockUnknown] = about.value?.map(({ problem }) => problem) ?? [];
+  const summary = [
+    blockUnknown ? badge("plain", "Blocklist unknown") : block && badge("bad", ["Blocked", by(block.actor)]),
+    contactUnknown ? "Their e-mail address cannot be read now" : (text(contact?.email) ?? "No e-mail address"),
+  ];
   return html`
     <${Heading} title=${text(id)} summary=${about.value && summary}>
       <${Action} opens=${ContactDialog} props=${{ id, contact }}>E-mail address<//>
@@ -51,7 +55,7 @@ export function CustomerPage({ id }) {
     ${erasure && erasureNotice(erasure)}
     <${Loaded} from=${wallet}>
       ${({ balances }) => balances.length > 0 && tiles(balances.map(({ available, held, currency }) =>
-        tile("Can spend", money(available, currency), held > 0 && `and ${money(held, currency)} is held for bookings under way`)))}
+        tile("Can spend", money(available, currency), held > 0 && `and ${money(held, currency)} is held for bookings under way`, { kind: "amount" })))}
     <//>
     <${Panel} title="Bookings"><${BookingList} query=${{ userId: id }} size=${10} none="They have not booked yet." /><//>
     <${Panel} title="Wallet" aside="Newest first"><${Entries} account=${account} none="No money has been in their wallet." /><//>`;
@@ -65,7 +69,7 @@ function ContactDialog({ id, contact }) {
   }
   return html`
     <${Dialog} form=${form} title=${["E-mail address of ", text(id)]} explain="Confirmations and notices go there. Empty it to send none." verb="Save" send=${send}>
-      <${Field} name="email" label="Address" inputmode="email" maxlength="254" />
+      <${Field} name="email" label="Address" inputmode="email" maxlength="254" wide />
       <${Field} name="language" label="Language" placeholder="en" maxlength="35" />
     <//>`;
 }

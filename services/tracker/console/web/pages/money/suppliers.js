@@ -1,6 +1,6 @@
 // What each supplier is owed, and paying it out.
 
-import { get, path } from "../../lib/api.js";
+import { get, path, unlessMissing } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { money } from "../../lib/money.js";
@@ -9,7 +9,7 @@ import { Action } from "../../ui/dialog.js";
 import { Field, Filters } from "../../ui/form.js";
 import { detail, Heading, link, Loaded, Panel, text } from "../../ui/parts.js";
 import { List, Table } from "../../ui/table.js";
-import { Entries, TransferDialog } from "./wallet.js";
+import { balanceKey, Entries, TransferDialog } from "./wallet.js";
 
 const prefix = "supplier:";
 
@@ -23,7 +23,7 @@ function transferButtons(account) {
 }
 
 const balances = () => ({
-  keyOf: (a) => `${a.currency} ${a.id}`,
+  keyOf: balanceKey,
   columns: [
     ["Supplier", (a) => link(path`/payouts/${ownerOf(a)}`, text(ownerOf(a)))],
     ["Is owed", (a) => [html`<b>${money(a.balance, a.currency)}</b>`, a.balance < 0 && detail("It owes you for refunds since its payout")], "number"],
@@ -37,9 +37,9 @@ export const SuppliersPage = ({ route, query }) => html`
   <${Panel}><${List} url="/accounts" query=${{ prefix, q: query.q }} none=${query.q ? "No supplier matches." : "Nothing has been sold yet."} ...${balances()} /><//>`;
 
 export function SupplierPage({ id }) {
-  const account = useLoad(() => get(path`/accounts/${prefix + id}`));
+  const account = useLoad(() => get(path`/accounts/${prefix + id}`).catch(unlessMissing).then((found) => found?.balances ?? []));
   return html`
     <${Heading} title=${text(id)} summary="Supplier" />
-    <${Panel}><${Loaded} from=${account}>${(found) => html`<${Table} rows=${found.balances} none="It is owed nothing yet." ...${balances()} />`}<//><//>
+    <${Panel}><${Loaded} from=${account}>${(rows) => html`<${Table} rows=${rows} none="It is owed nothing yet." ...${balances()} />`}<//><//>
     <${Panel} title="Statement" aside="Newest first"><${Entries} account=${prefix + id} none="It has sold nothing yet." /><//>`;
 }

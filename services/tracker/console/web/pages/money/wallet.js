@@ -45,6 +45,8 @@ export function TransferDialog({ kind, account, owner, amount, currency }) {
     <//>`;
 }
 
+export const balanceKey = (balance) => `${balance.currency} ${balance.id}`;
+
 const entryKinds = {
   DEPOSIT: "Paid in", HOLD: "Purchase", RELEASE: "Purchase undone", CAPTURE: "Sale", PAYOUT: "Paid out",
   DISPUTE: "Disputed at the bank", DISPUTE_REVERSAL: "Dispute won",
@@ -53,7 +55,7 @@ const entryKinds = {
 export const Entries = ({ account, none }) => html`
   <${List} url=${path`/accounts/${account}/entries`} query=${{ order: "newest" }} none=${none} keyOf=${(e) => String(e.id)} columns=${[
     ["When", (e) => dateTime(e.at)],
-    ["What", (e) => [entryKinds[e.kind] ?? words(e.kind), detail(text(e.reference), by(e.actor))]],
+    ["What", (e) => [entryKinds[e.kind] ?? words(e.kind), detail(e.counterparty === "promotions" && "The coupon's share", text(e.reference), by(e.actor))]],
     ["Booking", (e) => bookingLink(e.bookingId)],
     ["Amount", (e) => `${e.amount > 0 ? "+" : ""}${money(e.amount, e.currency)}`, "number"],
   ]} />`;

@@ -1,6 +1,6 @@
 // Creating, editing, moving, calling off and deleting a show.
 
-import { path, post, read, remove, save, unlessMissing } from "../../lib/api.js";
+import { path, post, remove, save, unlessMissing } from "../../lib/api.js";
 import { plural, slug } from "../../lib/format.js";
 import { html, useRef } from "../../lib/html.js";
 import { between, localZone, venueTime, wallClock } from "../../lib/time.js";
@@ -10,6 +10,7 @@ import { Field, More, useForm } from "../../ui/form.js";
 import { nameOf } from "../../ui/links.js";
 import { notice, text } from "../../ui/parts.js";
 import { loadPolicies, PolicyField, storePolicy, usualPolicy } from "../catalogue/policies.js";
+import { booked } from "./sale.js";
 import { seatNames } from "./seats.js";
 
 const times = ["startsAt", "endsAt", "saleOpensAt", "saleClosesAt"];
@@ -56,14 +57,12 @@ function NewShowDialog({ policies }) {
       <${ShowFields} form=${form} />
       <${MoneyField} form=${form} name="unitPrice" label="Price of a ticket" currency=${form.typed.currency} required placeholder="45.00" />
       <${CurrencyField} required />
-      <${PolicyField} policies=${policies} />
+      <${PolicyField} form=${form} policies=${policies} />
       <${RareFields} form=${form}>
         <${Field} name="id" label="Id" maxlength="200" wide placeholder=${suggestedId} hint="Your storefront and your files know the show by it." />
       <//>
     <//>`;
 }
-
-export const loadSlot = (id) => async () => ({ stored: await read(path`/slots/${id}`) });
 
 function typedSlot(slot) {
   const timeZone = slot.timeZone || localZone;
@@ -71,7 +70,7 @@ function typedSlot(slot) {
   return { name, capacity, supplierId, maxPerUser, timeZone, ...Object.fromEntries(times.map((time) => [time, wallClock(slot[time], timeZone)])) };
 }
 
-const bookingsMove = (slot) => `${plural(slot.sold + slot.held, "booked place moves", "booked places move")} with it, and the customers are told.`;
+const bookingsMove = (slot) => `${plural(booked(slot), "booked place moves", "booked places move")} with it, and the customers are told.`;
 
 export function EditShowDialog({ stored }) {
   const slot = stored.body;
@@ -82,7 +81,7 @@ export function EditShowDialog({ stored }) {
   return html`
     <${Dialog} form=${form} title=${["Edit ", text(nameOf(slot))]} verb="Save" send=${send}>
       <${ShowFields} form=${form} slot=${slot} />
-      ${moves && slot.sold + slot.held > 0 && notice("warn", "This changes when the show starts. ", bookingsMove(slot))}
+      ${moves && booked(slot) > 0 && notice("warn", "This changes when the show starts. ", bookingsMove(slot))}
       <${RareFields} form=${form} slot=${slot} />
     <//>`;
 }
@@ -105,7 +104,7 @@ export function MoveShowDialog({ stored }) {
 export function CallOffDialog({ show }) {
   const form = useForm({ refundPercent: "100" });
   const send = (values) => post(path`/slots/${show.id}/call-off`, values).then(() => "The show is called off.");
-  const explain = `Sales stop, ${plural(show.sold + show.held, "booked place is", "booked places are")} cancelled, and the customers are told. This cannot be undone.`;
+  const explain = `Sales stop, ${plural(booked(show), "booked place is", "booked places are")} cancelled, and the customers are told. This cannot be undone.`;
   return html`
     <${Dialog} form=${form} title=${["Call off ", text(nameOf(show)), "?"]} explain=${explain} verb="Call off" danger send=${send}>
       <${NumberField} name="refundPercent" label="Refund at least, in percent" max=${100} required hint="A booking's policy may give more." />

@@ -9,18 +9,18 @@ import { showLink } from "../../ui/links.js";
 import { detail, Heading, link, meter, Panel, text } from "../../ui/parts.js";
 import { List } from "../../ui/table.js";
 import { NewShow } from "./edit.js";
-import { lowestPrice, saleBadge, saleOf, withOffers } from "./sale.js";
+import { isOpen, lowestPrice, saleBadge, withOffers } from "./sale.js";
 
 export const fullness = (slot) => meter(slot.capacity, ["good", slot.sold], ["busy", slot.held]);
 
-export const sellLink = (show, label, kind = "") => isOperator() && saleOf(show)[2] && link(path`/sell/${show.id}`, label, `button ${kind}`);
+export const sellLink = (show, label, kind = "") => isOperator() && isOpen(show) && link(path`/sell/${show.id}`, label, `button ${kind}`);
 
 export const ShowList = (props) => html`
   <${List} url="/slots" complete=${withOffers} ...${props} columns=${[
     ["Show", (show) => [html`<b>${showLink(show)}</b>`, detail(text(show.supplierId))], "lead"],
-    ["Starts", (show) => venueTime(show.startsAt, show.timeZone)],
+    ["Starts", (show) => venueTime(show.startsAt, show.timeZone), "start"],
     ["Sale", saleBadge],
-    ["Sold", (show) => [fullness(show), detail(`${count(show.sold)} of ${count(show.capacity)}`, show.waiting > 0 && `, ${count(show.waiting)} waiting`)]],
+    ["Sold", (show) => [fullness(show), detail(`${count(show.sold)} of ${count(show.capacity)}`), detail(show.waiting > 0 && `${count(show.waiting)} waiting`)]],
     ["Free", (show) => count(show.available), "number"],
     ["Price", lowestPrice, "number"],
     isOperator() && ["Actions", (show) => sellLink(show, "Sell"), "buttons"],

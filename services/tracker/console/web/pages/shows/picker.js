@@ -3,15 +3,14 @@
 import { list } from "../../lib/api.js";
 import { html, useState } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
-import { venueTime } from "../../lib/time.js";
 import { Field } from "../../ui/form.js";
-import { nameOf, useShow } from "../../ui/links.js";
-import { detail, text } from "../../ui/parts.js";
+import { nameOf, startOf, useShow } from "../../ui/links.js";
+import { text } from "../../ui/parts.js";
 
-const label = (slot) => [text(nameOf(slot)), slot.startsAt && detail(venueTime(slot.startsAt, slot.timeZone))];
+const label = (slot) => [text(nameOf(slot)), startOf(slot)];
 
 function Chosen({ id, remove }) {
-  const slot = useShow(id) ?? { id };
+  const { slot } = useShow(id);
   return html`<li><span>${label(slot)}</span><button type="button" aria-label="Remove ${nameOf(slot)}" onClick=${remove}>Remove</button></li>`;
 }
 

@@ -12,9 +12,9 @@ import { actorName, code, empty, facts, Heading, link, Loaded, notice, Panel, Ta
 import { Table } from "../../ui/table.js";
 import { BookingList } from "../bookings/list.js";
 import { NewPrice, priceColumns } from "../catalogue/prices.js";
-import { CallOffDialog, DeleteShowDialog, EditShowDialog, loadSlot, MoveShowDialog } from "./edit.js";
+import { CallOffDialog, DeleteShowDialog, EditShowDialog, MoveShowDialog } from "./edit.js";
 import { fullness, sellLink } from "./list.js";
-import { loadShow, saleBadge } from "./sale.js";
+import { booked, loadShow, saleBadge } from "./sale.js";
 import { SeatMap } from "./seats.js";
 
 const views = {
@@ -36,10 +36,10 @@ export function ShowPage({ route, id, query }) {
     <${Loaded} from=${loaded}>${(show) => html`
       <${Heading} title=${text(nameOf(show))} summary=${[saleBadge(show), venueTime(show.startsAt, show.timeZone)]}>
         ${!show.calledOff && html`
-          <${Action} opens=${EditShowDialog} load=${loadSlot(id)}>Edit<//>
-          <${Action} opens=${MoveShowDialog} load=${loadSlot(id)}>Move<//>
+          <${Action} opens=${EditShowDialog} edits=${path`/slots/${id}`}>Edit<//>
+          <${Action} opens=${MoveShowDialog} edits=${path`/slots/${id}`}>Move<//>
           <${Action} opens=${CallOffDialog} props=${{ show }}>Call off<//>`}
-        ${!show.calledOff && show.sold + show.held === 0 && html`<${Action} opens=${DeleteShowDialog} props=${{ show }}>Delete<//>`}
+        ${!show.calledOff && booked(show) === 0 && html`<${Action} opens=${DeleteShowDialog} props=${{ show }}>Delete<//>`}
         ${sellLink(show, "Sell tickets", "primary")}
       <//>
       ${show.calledOff && html`<${CallOffProgress} show=${show} />`}
@@ -56,7 +56,7 @@ export function ShowPage({ route, id, query }) {
 function CallOffProgress({ show }) {
   const { value } = useLoad(() => get(path`/call-offs/${show.id}`).catch(unlessMissing));
   const progress = value?.done ? `Every booking is cancelled, with at least ${value.refundPercent}% back.`
-    : `Its bookings are being cancelled: ${plural(show.sold + show.held, "place")} to go.`;
+    : `Its bookings are being cancelled: ${plural(booked(show), "place")} to go.`;
   return notice(value?.done ? "plain" : "warn", html`<b>Called off. </b>`, progress);
 }
 

@@ -2,10 +2,10 @@
 
 import { attempt, get, path, post, remove, withQuery } from "../../lib/api.js";
 import { count, inWords, plural, sum } from "../../lib/format.js";
-import { html, useRef, useState } from "../../lib/html.js";
+import { html } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { useStatus } from "../../lib/status.js";
-import { Action, Dialog, toast } from "../../ui/dialog.js";
+import { Action, Dialog, ProgressDialog, toast } from "../../ui/dialog.js";
 import { bookingLink } from "../../ui/links.js";
 import { code, facts, Heading, link, Loaded, notice, Panel, text, when } from "../../ui/parts.js";
 import { Table } from "../../ui/table.js";
@@ -105,29 +105,23 @@ const DropDialog = ({ copies, saga }) => html`
 
 // It takes no more records than the operator was asked about.
 function GroupDialog({ group, act }) {
-  const [progress, setProgress] = useState();
-  const stopped = useRef(false);
-  async function send() {
+  async function send(goesOn) {
     const outcomes = [];
-    stopped.current = false;
     for (const share of group.shares) {
-      for (let left = share.count, cursor; left > 0 && cursor !== null && !stopped.current;) {
+      for (let left = share.count, cursor; left > 0 && cursor !== null && goesOn(outcomes.length);) {
         const { items, nextCursor } = await copiesIn(share, Math.min(10, left), cursor);
         outcomes.push(...(await Promise.all(items.map((copy) => act(copy).then(() => true, (problem) => (problem.down ? Promise.reject(problem) : false))))));
         [left, cursor] = [left - items.length, nextCursor];
-        setProgress(outcomes.length);
       }
     }
     const failed = outcomes.filter((done) => !done).length;
-    if (failed === 0) return stopped.current ? "Stopped." : `${plural(group.count, "record")} done.`;
+    if (failed === 0) return goesOn(outcomes.length) ? `${plural(group.count, "record")} done.` : "Stopped.";
     toast("warn", `${count(failed)} of ${plural(outcomes.length, "copy", "copies")} failed again. What fails stays here.`);
   }
   const [verb, explain] = act === retry
     ? ["Retry", "Each is tried once more, byte for byte. Those that fail again stay here."]
     : ["Drop", "They are deleted, and their events are never acted on. Any saga that needs one of them stays stuck for good."];
   return html`
-    <${Dialog} title="${verb} ${plural(group.count, "record")} in ${keepers(group.shares)}?" explain=${explain} verb=${verb} danger=${act === drop}
-      send=${send} stop=${() => (stopped.current = true)}>
-      ${progress !== undefined && html`<progress class="wide" aria-label="Copies done" value=${progress} max=${sum(group.shares, (share) => share.count)} />`}
-    <//>`;
+    <${ProgressDialog} title="${verb} ${plural(group.count, "record")} in ${keepers(group.shares)}?" explain=${explain} verb=${verb} danger=${act === drop}
+      total=${sum(group.shares, (share) => share.count)} send=${send} />`;
 }

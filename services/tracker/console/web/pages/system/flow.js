@@ -54,7 +54,7 @@ function rates({ now, counts, stepSeconds }) {
 function headline({ activity, inFlight, stuck, reviews, deadLetters }, rateOf) {
   const total = (type) => `${count(sum(activity.counts, (c) => (c.type === type ? c.count : 0)))} in 15 minutes`;
   const atLeast = (n) => `${count(n)}${activity.capped && n > 0 ? "+" : ""}`;
-  const queue = (n, to) => ({ to, tone: n > 0 ? "warn" : "" });
+  const queue = (n, to) => ({ to, kind: n > 0 ? "warn" : "" });
   return tiles(
     tile("Confirmed", rate(rateOf("BookingConfirmed")), total("BookingConfirmed"), { to: "/sagas?state=COMPLETED" }),
     tile("Failed", rate(rateOf("BookingFailed")), total("BookingFailed"), { to: "/sagas?state=FAILED" }),

@@ -16,6 +16,8 @@ const tones = { STARTED: "busy", WAITING: "busy", COMPENSATING: "warn", MANUAL_R
 
 export const sagaBadges = (saga) => [badge(tones[saga.state], words(saga.state)), saga.stuck && badge("warn", "Stuck")];
 
+export const took = (saga) => duration(Math.max(0, between(saga.startedAt, saga.lastEventAt)));
+
 const SagaList = ({ columns, ...props }) => html`
   <${List} url="/sagas" keyOf=${(s) => s.bookingId} ...${props} columns=${[
     ["Booking", (s) => bookingLink(s.bookingId)],
@@ -33,13 +35,13 @@ export function SagasPage({ route, query }) {
     <${Filters} route=${route} query=${query}>
       <${Field} name="q" label="Booking, customer or show id" maxlength="200" />
       <${Field} name="state" label="State" options=${[["", "Any"], ...Object.keys(tones).map((s) => [s, words(s)])]} />
-      <${Field} name="waitingOn" label="Waiting on" options=${[["", "Anyone, or nobody"], ...[...parties].map((party) => [party, party])]} />
+      <${Field} name="waitingOn" label="Waiting on" options=${[["", "Any"], ...[...parties].map((party) => [party, party])]} />
       <${Field} name="reason" label="Reason" placeholder="SOLD_OUT" read=${(typed) => typed.toUpperCase().replaceAll(" ", "_")} />
     <//>
     <${Panel}>
       <${SagaList} query=${{ q, state, waitingOn, reason }} none="No saga matches." columns=${[
-        ["Why", (s) => (s.waitingOn ? ["waiting on ", text(s.waitingOn)] : s.reason && code(s.reason))],
-        ["Took", (s) => !s.waitingOn && duration(Math.max(0, between(s.startedAt, s.lastEventAt))), "number"],
+        ["Why", (s) => (s.waitingOn ? ["waiting on ", text(s.waitingOn)] : s.reason && code(s.reason)), "unbroken"],
+        ["Took", (s) => !s.waitingOn && took(s), "number"],
         ["Started", (s) => when(s.startedAt), "number"],
       ]} />
     <//>`;
@@ -48,7 +50,7 @@ export function SagasPage({ route, query }) {
 export function StuckPage() {
   const system = useStatus();
   const culprit = ({ on, stuck }) => stuck > 0 &&
-    tile(`Waiting on ${on}`, `${count(stuck)}${system.activity.capped ? "+" : ""}`, diagnose(system, on), { tone: "warn", to: withQuery("/sagas", { waitingOn: on }) });
+    tile(`Waiting on ${on}`, `${count(stuck)}${system.activity.capped ? "+" : ""}`, diagnose(system, on), { kind: "warn", to: withQuery("/sagas", { waitingOn: on }) });
   return html`
     <${Heading} title="Stuck" summary="Unfinished sagas that have been silent for too long. They go on by themselves once the cause is mended." />
     ${system?.stuck > 0 && tiles(system.waiting.map(culprit))}

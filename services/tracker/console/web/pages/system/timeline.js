@@ -1,19 +1,19 @@
 // A saga's events from top to bottom, each in its producer's lane and joined to the one that it follows.
 
 import { get, path, stringify } from "../../lib/api.js";
-import { duration } from "../../lib/format.js";
+import { duration, plural } from "../../lib/format.js";
 import { html, useState } from "../../lib/html.js";
 import { useLoad } from "../../lib/load.js";
 import { money } from "../../lib/money.js";
 import { flow, isUndo } from "../../lib/status.js";
 import { between, clock } from "../../lib/time.js";
 import { breakable, by, code, empty, facts, Loaded, Panel, text } from "../../ui/parts.js";
-import { sagaBadges } from "./sagas.js";
+import { sagaBadges, took } from "./sagas.js";
 
 export function Saga({ id }) {
   const loaded = useLoad(() => get(path`/sagas/${id}`), [], 1500);
   const saga = loaded.value;
-  const standing = saga && [sagaBadges(saga), !saga.waitingOn && `Finished in ${duration(Math.max(0, between(saga.startedAt, saga.lastEventAt)))}`];
+  const standing = saga && [sagaBadges(saga), !saga.waitingOn && `Finished in ${took(saga)}`];
   return html`
     <${Panel} title="Through the services" aside=${standing}>
       ${loaded.problem?.missing ? empty("The tracker has no timeline for it.") : html`<${Loaded} from=${loaded}>${() => html`<${Steps} saga=${saga} />`}<//>`}
@@ -91,6 +91,7 @@ const amounts = ["subtotal", "totalDiscount", "discountedSubtotal", "refund", "c
 function Payload({ event: { type, service, actor, payload } }) {
   function show(name, value) {
     if (amounts.includes(name)) return money(value, payload.currency);
+    if (typeof value[0] === "object") return `${plural(value.length, "entry", "entries")}, in the JSON below`;
     return typeof value === "object" ? stringify(value) : String(value);
   }
   const isSet = (value) => Boolean(value) && (typeof value !== "object" || Object.keys(value).length > 0);
