@@ -166,10 +166,15 @@ func consoleOutage(t *testing.T, shop Shop, b tab) {
 	Check(t, elsewhere.Stop())
 	b.seesExactly("#alerts, .counter", "")
 
-	letters := shop.Processes("notification")[0]
+	letters, fraud := shop.Processes("notification")[0], shop.Processes("fraud")[0]
 	Check(t, letters.Stop())
+	Check(t, fraud.Stop())
 	b.goTo("customers", request.UserID)
-	b.sees(".heading", "Their e-mail address cannot be read now")
+	b.sees(".heading", "Blocklist unknown", "Their e-mail address cannot be read now")
+	b.seesExactly("#alerts .notice", "The fraud and notification services are not answering.")
+	b.press("main button", "E-mail address")
+	b.sees("#toasts", "The notification service is not answering")
+	Check(t, fraud.Start(t.Context()))
 	Check(t, letters.Start(t.Context()))
 	b.sees(".heading", "No e-mail address")
 }

@@ -22,7 +22,7 @@ const columns = ({ slotId, userId } = {}) => [
   ["Booking", (b) => bookingLink(b.id)],
   ["Status", (b) => [statusBadge(b), detail(why(b))]],
   !userId && ["Customer", (b) => customerLink(b.userId)],
-  !slotId && ["Show", (b) => shows(slotIdsOf(b), { dated: true })],
+  !slotId && ["Show", (b) => shows(slotIdsOf(b), { dated: true }), "lead"],
   ["Tickets", (b) => count(tickets(b)), "number"],
   ["Total", (b) => [money(b.total, b.currency), detail(moneyNote(b))], "number"],
   ["Made", (b) => when(b.createdAt), "number"],

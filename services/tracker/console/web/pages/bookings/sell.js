@@ -11,7 +11,7 @@ import { Action, Dialog, openDialog } from "../../ui/dialog.js";
 import { NumberField, soFar, wholeNumber } from "../../ui/fields.js";
 import { Field, Form, useForm } from "../../ui/form.js";
 import { nameOf, showLink, shows } from "../../ui/links.js";
-import { detail, empty, facts, Heading, Loaded, notice, Panel, text } from "../../ui/parts.js";
+import { detail, facts, Heading, Loaded, notice, Panel, text } from "../../ui/parts.js";
 import { refundTerms } from "../catalogue/prices.js";
 import { isOpen, loadShow, saleBadge, withPolicies } from "../shows/sale.js";
 import { SeatMap, seatNames } from "../shows/seats.js";
@@ -25,7 +25,7 @@ export function SellPage({ id }) {
   const summary = show && [saleBadge(show), showLink(show), ` · ${venueTime(show.startsAt, show.timeZone)} · ${count(show.available)} free`];
   return html`
     <${Heading} title="Sell tickets" summary=${summary} />
-    <${Loaded} from=${loaded}>${() => (isOpen(show) ? html`<${Order} show=${show} />` : empty("Its tickets cannot be sold now."))}<//>`;
+    <${Loaded} from=${loaded}>${() => (isOpen(show) ? html`<${Order} show=${show} />` : notice("plain", "Its tickets cannot be sold now."))}<//>`;
 }
 
 const quantityOf = (offer) => `quantity ${offer.id}`;

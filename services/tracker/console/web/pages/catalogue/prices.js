@@ -30,7 +30,7 @@ export function priceColumns(show) {
   return [
     ["Name", (offer) => [html`<b>${text(nameOf(offer))}</b>`, note(offer)], "lead"],
     show ? show.offers?.some((offer) => offer.slotIds.length > 1) && ["Also includes", (offer) => shows(others(offer))]
-      : ["Shows", (offer) => (offer.slotIds.length > 0 ? shows(offer.slotIds, { dated: true }) : "Takes no place")],
+      : ["Shows", (offer) => (offer.slotIds.length > 0 ? shows(offer.slotIds, { dated: true }) : "Takes no place"), "lead"],
     ["Refunds", (offer) => [refundTerms(offer), detail(text(offer.policyId))]],
     ["Price", (offer) => [money(offer.unitPrice, offer.currency), offer.taxPercent > 0 && detail(`with ${offer.taxPercent}% tax`)], "number"],
     isOperator() && ["Actions", (offer) => html`

@@ -37,6 +37,7 @@ export function CustomerPage({ id }) {
   const [contact, block, erasure] = about.value?.map(({ value }) => value) ?? [];
   const funded = wallet.value?.balances.find((balance) => balance.available > 0);
   const takeOut = (kind) => ({ kind, account, owner: id, currency: funded.currency });
+  const loadContact = async () => ({ contact: await get(path`/contacts/${id}`).catch(unlessMissing) });
   const [contactUnknown, blockUnknown] = about.value?.map(({ problem }) => problem) ?? [];
   const summary = [
     blockUnknown ? badge("plain", "Blocklist unknown") : block && badge("bad", ["Blocked", by(block.actor)]),
@@ -44,7 +45,7 @@ export function CustomerPage({ id }) {
   ];
   return html`
     <${Heading} title=${text(id)} summary=${about.value && summary}>
-      <${Action} opens=${ContactDialog} props=${{ id, contact }}>E-mail address<//>
+      <${Action} opens=${ContactDialog} props=${{ id }} load=${loadContact}>E-mail address<//>
       <${Action} opens=${BlockDialog} props=${{ id, block }}>${block ? "Unblock" : "Block"}<//>
       <${Action} opens=${EraseDialog} props=${{ id }}>Erase<//>
       ${funded && html`

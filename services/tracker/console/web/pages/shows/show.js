@@ -55,9 +55,10 @@ export function ShowPage({ route, id, query }) {
 
 function CallOffProgress({ show }) {
   const { value } = useLoad(() => get(path`/call-offs/${show.id}`).catch(unlessMissing));
-  const progress = value?.done ? `Every booking is cancelled, with at least ${value.refundPercent}% back.`
+  const done = value?.done && booked(show) === 0;
+  const progress = done ? `Every booking is cancelled, with ${value.refundPercent < 100 ? "at least " : ""}${value.refundPercent}% back.`
     : `Its bookings are being cancelled: ${plural(booked(show), "place")} to go.`;
-  return notice(value?.done ? "plain" : "warn", html`<b>Called off. </b>`, progress);
+  return notice(done ? "plain" : "warn", html`<b>Called off. </b>`, progress);
 }
 
 function Overview({ show }) {

@@ -1,7 +1,7 @@
 // What is wrong with the system, at the top of every page.
 
 import { path, post, withQuery } from "../../lib/api.js";
-import { plural, sentence } from "../../lib/format.js";
+import { inWords, plural, sentence } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useStatus } from "../../lib/status.js";
 import { Action, Dialog } from "../../ui/dialog.js";
@@ -9,8 +9,19 @@ import { by, detail, link, notice, prompt, text } from "../../ui/parts.js";
 
 export function Alerts() {
   const { services, pause } = useStatus() ?? {};
-  const outages = services?.every((service) => service.silent) ? notice("bad", html`<b>No service is answering.</b>`) : services?.map(outage);
-  return html`<div id="alerts" role="status">${outages}${pause && notice("warn", html`<b>Sales are paused: </b>`, text(pause.reason), pause.actor && detail("paused", by(pause.actor)))}</div>`;
+  const paused = pause && notice("warn", html`<b>Sales are paused: </b>`, text(pause.reason), pause.actor && detail("paused", by(pause.actor)));
+  return html`<div id="alerts" role="status">${services && outages(services)}${paused}</div>`;
+}
+
+// Silent services that hold up no booking share a notice, so that an outage does not push the page off the screen.
+function outages(services) {
+  if (services.every((service) => service.silent)) return notice("bad", html`<b>No service is answering.</b>`);
+  const idle = services.filter(({ silent, sagas }) => silent && sagas === 0);
+  if (idle.length < 2) return services.map(outage);
+  return [
+    services.filter((service) => !idle.includes(service)).map(outage),
+    notice(idle.some(({ down }) => down) ? "bad" : "warn", html`<b>The ${inWords(idle.map(({ name }) => name))} services are not answering.</b>`),
+  ];
 }
 
 function outage({ name, down, silent, recall, sagas }) {

@@ -23,7 +23,7 @@ const SagaList = ({ columns, ...props }) => html`
     ["Booking", (s) => bookingLink(s.bookingId)],
     ["State", sagaBadges],
     ["Customer", (s) => customerLink(s.userId)],
-    ["Show", (s) => shows(s.slotIds ?? [])],
+    ["Show", (s) => shows(s.slotIds ?? []), "lead"],
     ...columns,
   ]} />`;
 
