@@ -61,11 +61,7 @@ func (r routes) find(ctx context.Context, id uuid.UUID) (Booking, error) {
 
 // ask gives a command about a booking that the caller may see, and returns the booking as it stands afterwards.
 func (r routes) ask(ctx context.Context, command call) (Booking, error) {
-	if httpapi.IsCustomer(ctx) {
-		if _, err := r.find(ctx, command.Head().BookingID); err != nil {
-			return Booking{}, err
-		}
-	}
+	command.answer().Customer = httpapi.CallerOf(ctx).UserID
 	if err := r.Call(ctx, command); err != nil {
 		return Booking{}, err
 	}

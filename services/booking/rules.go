@@ -48,6 +48,8 @@ func onRow[M saga.Message](decide decision[M], emits ...events.Event) saga.Rule[
 
 // Answer is what a rule says to a call about a booking.
 type Answer struct {
+	Customer string // set before the call if a customer makes it, to whom another's booking does not exist
+
 	Booking Booking // as it stands afterwards
 	Refusal *events.Cause
 }
@@ -62,11 +64,13 @@ type call interface {
 // onCall declares a rule for a call about a booking that must exist.
 func onCall[C call](decide func(*State, *Booking, C, time.Time) ([]events.Event, *events.Cause), emits ...events.Event) saga.Rule[State] {
 	return onRow(func(s *State, b *Booking, c C, now time.Time) (emitted []events.Event) {
-		refusal := noBooking()
-		if b.exists() {
-			emitted, refusal = decide(s, b, c, now)
+		a := c.answer()
+		if !b.exists() || a.Customer != "" && a.Customer != b.UserID {
+			a.Booking, a.Refusal = Booking{}, noBooking()
+			return nil
 		}
-		*c.answer() = Answer{*b, refusal}
+		emitted, a.Refusal = decide(s, b, c, now)
+		a.Booking = *b
 		return emitted
 	}, emits...)
 }
