@@ -55,6 +55,20 @@ func (h *hall) pavane(args ...string) Result {
 	return h.system.Shop(h.t).Try("", append(args, "--url", h.api.URL)...)
 }
 
+func TestACrowdOfReadsLeavesAServiceReady(t *testing.T) {
+	t.Parallel()
+	service := inventory.New()
+	var rt *saga.Runtime
+	setup := service.Setup
+	service.Setup = func(given *saga.Runtime) error { rt = given; return setup(given) }
+	h := openHall(t, prepareAlone(t), service)
+	for range rt.DB.Config().MaxConns {
+		defer Must(rt.DB.Acquire(t.Context()))(t).Release()
+	}
+	h.awaitReady(t)
+	Check(t, rt.Read(t.Context(), func() error { return nil }))
+}
+
 func TestAServiceWithNoAdoptionsStopsUntilTheLossIsAccepted(t *testing.T) {
 	t.Parallel()
 	h := openHall(t, prepareAlone(t), withoutAdoptions())

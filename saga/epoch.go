@@ -76,7 +76,7 @@ func (rt *Runtime) endEpoch(epoch recall.Epoch, reader *consumer.Consumer, why e
 
 func (rt *Runtime) newRecall() *recall.Recall {
 	r := &recall.Recall{
-		Service: rt.Name, Input: rt.input, Emitted: byTopic(rt.Config.TopicPrefix, rt.service.Emitted()),
+		Service: rt.Name, Input: rt.input, EpochDB: rt.checkDB, Emitted: byTopic(rt.Config.TopicPrefix, rt.service.Emitted()),
 		Debezium: rt.outbox.Debezium, Rules: recallRules{rt}, Log: rt.Log,
 	}
 	for _, step := range rt.service.Adoptions {

@@ -52,7 +52,7 @@ func unless(complaint string, passes func(*Runtime, context.Context) bool) func(
 }
 
 func (rt *Runtime) canWrite(ctx context.Context) (writable bool) {
-	err := rt.DB.QueryRow(ctx, "SELECT current_setting('transaction_read_only') = 'off'").Scan(&writable)
+	err := rt.checkDB.QueryRow(ctx, "SELECT current_setting('transaction_read_only') = 'off'").Scan(&writable)
 	return err == nil && writable && !rt.stalled.Load()
 }
 

@@ -78,5 +78,6 @@ func (rt *Runtime) close() {
 	rt.tracer.Close()
 	rt.outbox.Close()
 	rt.batchDB.Close()
+	rt.checkDB.Close()
 	rt.DB.Close()
 }

@@ -47,6 +47,7 @@ type Runtime struct {
 	interrupted []input // calls whose batch the end of an epoch cut short
 
 	batchDB  *pgxpool.Pool
+	checkDB  *pgxpool.Pool // for health and the epoch
 	registry *sr.Client
 	input    consumer.Settings
 	consumer atomic.Pointer[consumer.Consumer] // the latest, or nil
@@ -105,6 +106,9 @@ func (rt *Runtime) openParts(ctx context.Context) (err error) {
 	rt.Codec = events.NewCodec(rt.registry, config.TopicPrefix)
 	if rt.DB, rt.batchDB, err = database.OpenPools(ctx, rt.member.Database.URL); err != nil {
 		return fmt.Errorf("%s: %w", rt.member.URLSetting(), err)
+	}
+	if rt.checkDB, err = database.OpenLane(ctx, rt.DB); err != nil {
+		return err
 	}
 	rt.letters = deadletter.Store{DB: rt.DB, Log: rt.Log}
 	rt.jobs = jobs.NewRunner(rt.DB, telemetry.WarningsOnly(rt.Name))

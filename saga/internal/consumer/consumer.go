@@ -145,7 +145,7 @@ func (c *Consumer) options() []kgo.Opt {
 		kgo.FetchMaxBytes(maxFetchBytes),
 		kgo.FetchMaxPartitionBytes(maxPartitionBytes),
 		kgo.WithDecompressor(c.unpacker),
-		kgo.FetchMaxWait(3 * time.Second),
+		kgo.FetchMaxWait(time.Second), // a partition that is taken over joins only the next fetch
 	}
 	if c.Observer {
 		options = append(options, kgo.FetchMaxBytes(maxFetchBytes/2), kgo.FetchMaxPartitionBytes(observerPartitionBytes))

@@ -47,6 +47,13 @@ func OpenPools(ctx context.Context, url string) (shared, batches *pgxpool.Pool, 
 	return shared, batches, err
 }
 
+// OpenLane returns one more connection like the pool's, for short queries that must not queue behind a crowd of reads.
+func OpenLane(ctx context.Context, pool *pgxpool.Pool) (*pgxpool.Pool, error) {
+	config := pool.Config()
+	config.MinConns, config.MaxConns = 0, 1
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
 // prepareUnlessRefused gives up named statements once a pooler loses track of one, as PgBouncer before 1.21 does.
 // The batch that met the error has not committed, and runs again on a new connection.
 func prepareUnlessRefused(config *pgxpool.Config) {

@@ -68,6 +68,6 @@ func (r *Recall) EndRead(ctx context.Context, epoch string) error {
 func (r *Recall) currentEpoch(ctx context.Context) (epoch string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*watchEvery)
 	defer cancel()
-	err = r.Input.DB.QueryRow(ctx, "SELECT coalesce((SELECT epoch FROM current_epoch), '')").Scan(&epoch)
+	err = r.EpochDB.QueryRow(ctx, "SELECT coalesce((SELECT epoch FROM current_epoch), '')").Scan(&epoch)
 	return epoch, err
 }

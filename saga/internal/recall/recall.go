@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/pavane-saga/pavane/events"
@@ -38,6 +39,7 @@ type Rules interface {
 type Recall struct {
 	Service   string
 	Input     consumer.Settings // also has the connections
+	EpochDB   *pgxpool.Pool     // for looks at the epoch alone
 	Emitted   map[string]*events.Type
 	Adoptable []*events.Type
 	GivesBack []*events.Type // inputs
