@@ -154,8 +154,9 @@ func (b *Booking) pay(wish Wish, payment Payment, now time.Time) ([]events.Event
 }
 
 func (b *Booking) refusesPayment(payment Payment, now time.Time) *events.Cause {
+	lapsed := b.reserved() && !now.Before(b.ExpiresAt) // before that, getting its places may still give it a new deadline
 	switch {
-	case !b.undecided() || b.Status == Pending && (b.hold().Seconds == 0 || b.Stage() == Rejected || !now.Before(b.ExpiresAt)):
+	case !b.undecided() || b.Status == Pending && (b.hold().Seconds == 0 || b.Stage() == Rejected || lapsed):
 		return events.Refuse(NotHeld, "the booking is not held for payment")
 	case b.nextPayment() >= 0, b.Stage() == Paying && (!b.ActionRequired || b.hold().PaymentNumber == maxPayments):
 		return events.Refuse(PaymentInProgress, "another payment for the booking is under way")

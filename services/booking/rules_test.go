@@ -85,6 +85,21 @@ func TestPrice(t *testing.T) {
 	}
 }
 
+func TestAnEarlyPaymentOutlivesADeadlineThatItsHoldReplaces(t *testing.T) {
+	s, rules, late := pricedState(), New(Settings{}), noon.Add(time.Minute)
+	facts := events.Facts{
+		Header:  events.Header{BookingID: uuid.New()},
+		Request: events.Request{UserID: "ann", SlotID: "gala", Quantity: 1, Subtotal: 1000, Currency: "EUR", HoldSeconds: 600},
+	}
+	rules.Apply(s, &events.BookingRequested{Facts: facts}, noon)
+	rules.Apply(s, &events.PaymentRequested{Header: facts.Header, Key: "pay"}, late)
+	facts.StartsAt = new(noon.Add(time.Hour))
+	rules.Apply(s, &events.SlotReserved{Facts: facts}, late)
+	if b := s.Bookings[facts.BookingID]; !b.at(Paying) {
+		t.Errorf("it is %s %s, with %+v", b.Status, b.Stage(), b.Wishes)
+	}
+}
+
 func TestAKeyMakesOneBookingForEachUser(t *testing.T) {
 	s, limited := pricedState(), &events.Cause{Reason: "RATE_LIMITED"}
 	for i, c := range []struct {
