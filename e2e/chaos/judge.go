@@ -138,7 +138,7 @@ func (j *judgement) outcome(o *order, b booking.BookingView) {
 	check(b.ConfirmedAt == nil || b.Total == o.total(), "its total is wrong")
 	check(b.ConfirmedAt != nil || o.told != booking.Confirmed, "the customer was told that it was confirmed")
 	check(o.told != booking.Failed || b.Status == booking.Failed && b.Reason == o.toldReason, "the customer was told "+o.toldReason)
-	check(o.toldRefund == nil || b.Status == booking.Cancelled && (b.Refund == *o.toldRefund || b.Refund > *o.toldRefund && o.calledOff()),
+	check(o.toldRefund == nil || b.Status == booking.Cancelled && keepsPromise(b, *o.toldRefund, o.calledOff()),
 		"the customer was promised another refund")
 	switch {
 	case b.Status == booking.Confirmed:
@@ -157,6 +157,12 @@ func (j *judgement) outcome(o *order, b booking.BookingView) {
 	}
 }
 
+// keepsPromise allows for a card that was voided in place of a full refund, and for a call-off that topped one up.
+func keepsPromise(b booking.BookingView, refund int64, calledOff bool) bool {
+	voided := b.Charged == 0 && b.Refund == 0 && refund == b.Total
+	return b.Refund == refund || voided || calledOff && b.Charged == b.Refund
+}
+
 func (j *judgement) count(o *order, b booking.BookingView) {
 	var paid int64
 	if all, hasPlaces := o.remains(); b.ConfirmedAt != nil && len(b.Items) == len(all) {
@@ -168,7 +174,8 @@ func (j *judgement) count(o *order, b booking.BookingView) {
 		if hasPlaces || paid > 0 {
 			j.redeemed[o.coupon]++
 		}
-		j.require(b.Refund == o.total()-paid && b.Refunded == b.Refund, "booking %s has a refund of %d, of which %d is paid; want %d", b.ID, b.Refund, b.Refunded, o.total()-paid)
+		j.require(b.Charged-b.Refund == paid && b.Refunded == b.Refund,
+			"booking %s was charged %d and has a refund of %d, of which %d is paid; want %d", b.ID, b.Charged, b.Refund, b.Refunded, b.Charged-paid)
 	}
 	if o.card != "" {
 		j.charged[o.id.String()] = paid

@@ -38,8 +38,8 @@ func soundRun() (*sale, books) {
 		intents:  []gateway.Book{{Metadata: map[string]string{payment.BookingTag: s.orders[1].id.String()}, Captured: 1000, Refunded: 500}},
 	}
 	for i, v := range []booking.BookingView{
-		{Status: booking.Confirmed, Total: 1800, ConfirmedAt: &time.Time{}, Items: []booking.ItemView{{Seats: []string{"S1", "S2"}}}},
-		{Status: booking.Cancelled, Total: 1000, Refund: 500, Refunded: 500, ConfirmedAt: &time.Time{}, Items: []booking.ItemView{{Cancelled: 1}}},
+		{Status: booking.Confirmed, Total: 1800, Charged: 1800, ConfirmedAt: &time.Time{}, Items: []booking.ItemView{{Seats: []string{"S1", "S2"}}}},
+		{Status: booking.Cancelled, Total: 1000, Charged: 1000, Refund: 500, Refunded: 500, ConfirmedAt: &time.Time{}, Items: []booking.ItemView{{Cancelled: 1}}},
 		{Status: booking.Failed, Reason: events.SoldOut, Items: []booking.ItemView{{}}},
 		{Status: booking.Pending, Awaiting: []string{events.AwaitsPlaces}, Items: []booking.ItemView{{}}},
 	} {
@@ -89,6 +89,20 @@ func TestTheJudgeFindsEachKindOfHarm(t *testing.T) {
 		harm(s, &b)
 		if err := errors.Join(judge(s, b)...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestTheJudgeTakesAVoidOnlyForAFullRefund(t *testing.T) {
+	for percent, sound := range map[int]bool{100: true, 50: false} {
+		s, b := soundRun()
+		voided := b.bookings[s.orders[1].id]
+		voided.Charged, voided.Refund, voided.Refunded = 0, 0, 0
+		b.bookings[voided.ID], b.accounts["supplier:hall"] = voided, ledger.Balance{Balance: "2000"}
+		b.intents[0].Captured, b.intents[0].Refunded = 0, 0
+		s.offers[0].refundPercent, *s.orders[1].toldRefund = percent, int64(10*percent)
+		if problems := judge(s, b); (problems == nil) != sound {
+			t.Errorf("at %d%%: %v", percent, problems)
 		}
 	}
 }
