@@ -16,28 +16,50 @@ import (
 
 const mutantVariable = "PAVANE_MUTANT"
 
-// switches is the file that each service gains.
+// switches is the file that each service gains. With no mutant active, it names each one that could have made a difference.
 const switches = `package %s
 
 import (
 	"os"
+	"reflect"
 	"strconv"
 )
 
 var activeMutant, _ = strconv.Atoi(os.Getenv(%q))
 
+var mutantsReached = map[int]bool{}
+
+func mutantReached(number int) {
+	if activeMutant < 0 && !mutantsReached[number] {
+		mutantsReached[number] = true
+		println("reached mutant", number)
+	}
+}
+
+func mutantWatches[F any](number int, decide F) F {
+	if activeMutant >= 0 {
+		return decide
+	}
+	return reflect.MakeFunc(reflect.TypeOf(decide), func(args []reflect.Value) []reflect.Value {
+		mutantReached(number)
+		return reflect.ValueOf(decide).Call(args)
+	}).Interface().(F)
+}
+
 func mutantForces(number int, value, condition bool) bool {
 	if number == activeMutant {
 		return value
 	}
+	if condition != value {
+		mutantReached(number)
+	}
 	return condition
 }
 
-func mutantLap(laps int) int {
-	if laps > 10_000 {
+func mutantLap(laps *int) {
+	if *laps++; *laps > 10_000 {
 		panic("a loop never ends")
 	}
-	return laps + 1
 }
 
 func mutantDrops[R any](number int, rule R) (none R) {
@@ -90,9 +112,11 @@ func (m *mutator) mutate() {
 	for _, function := range m.reachableFrom(rules) {
 		m.findRowVariables(function)
 		m.mutateGuards(function)
+		boundLoops(function)
 	}
 	for _, rule := range rules {
 		call := m.mutant(rule, "no rule "+types.ExprString(rule.Args[0]), "mutantDrops", new(*rule))
+		rule.Args[0] = &ast.CallExpr{Fun: ast.NewIdent("mutantWatches"), Args: []ast.Expr{call.Args[0], rule.Args[0]}}
 		*rule = *call
 	}
 }
@@ -105,17 +129,26 @@ func (m *mutator) mutateGuards(function *ast.FuncDecl) {
 			// Without its guard, an early return is never taken, and any other block always is.
 			_, returns := node.Body.List[len(node.Body.List)-1].(*ast.ReturnStmt)
 			node.Cond = m.mutateCondition(node.Cond, !returns)
-		case *ast.ForStmt:
-			if node.Init == nil && node.Post == nil { // a mutant may take its way out
-				laps := []ast.Expr{ast.NewIdent("laps")}
-				node.Init = &ast.AssignStmt{Lhs: laps, Tok: token.DEFINE, Rhs: []ast.Expr{&ast.BasicLit{Kind: token.INT, Value: "0"}}}
-				node.Post = &ast.AssignStmt{Lhs: laps, Tok: token.ASSIGN, Rhs: []ast.Expr{&ast.CallExpr{Fun: ast.NewIdent("mutantLap"), Args: laps}}}
-			}
 		case *ast.SwitchStmt:
 			if node.Tag == nil || m.readsRow(node.Tag) {
 				m.mutateSwitch(node)
 			}
 		}
+	}
+}
+
+// boundLoops has a function panic where a mutant has taken the way out of one of its loops.
+func boundLoops(function *ast.FuncDecl) {
+	laps, loops := []ast.Expr{ast.NewIdent("mutantLaps")}, false
+	for node := range ast.Preorder(function) {
+		if loop, ok := node.(*ast.ForStmt); ok {
+			lap := &ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent("mutantLap"), Args: laps}}
+			loop.Body.List, loops = append([]ast.Stmt{lap}, loop.Body.List...), true
+		}
+	}
+	if loops {
+		counter := &ast.CallExpr{Fun: ast.NewIdent("new"), Args: []ast.Expr{ast.NewIdent("int")}}
+		function.Body.List = append([]ast.Stmt{&ast.AssignStmt{Lhs: laps, Tok: token.DEFINE, Rhs: []ast.Expr{counter}}}, function.Body.List...)
 	}
 }
 

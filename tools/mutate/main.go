@@ -2,12 +2,12 @@
 // out of the services in turn, and fails unless the checker notices every time.
 //
 // All mutants are built into one test binary, and a variable picks one at run time. The source is not touched.
+// A first run without any notes which mutants each variant reaches, so that a mutant is tried only where it can show.
 //
 // Run it from the repository's root: go run ./tools/mutate
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -19,7 +19,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -68,8 +67,9 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	if finding, err := check(checker, -1); finding != "" || err != nil {
-		return errors.Join(err, fmt.Errorf("the checker does not pass without a mutant: %s", finding))
+	variants, err := checker.survey()
+	if err != nil {
+		return err
 	}
 
 	var tried, survived atomic.Int64
@@ -80,13 +80,14 @@ func run() error {
 			continue
 		}
 		group.Go(func() error {
-			finding, err := check(checker, number)
+			reaching := slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return !v.reaches[number] })
+			finding, err := checker.try(number, reaching)
 			if err != nil {
 				return err
 			}
 			if tried.Add(1); finding == "" {
 				survived.Add(1)
-				fmt.Printf("SURVIVED %d %s\n", number, name)
+				fmt.Printf("SURVIVED %d %s\n         %d variants reach it\n", number, name, len(reaching))
 			} else {
 				fmt.Printf("caught   %d %s\n         %s\n", number, name, finding)
 			}
@@ -104,7 +105,7 @@ func run() error {
 }
 
 // build compiles the checker's tests with these files in place of the real ones.
-func build(dir string, files map[string][]byte) (string, error) {
+func build(dir string, files map[string][]byte) (checker, error) {
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
 	for path, content := range files {
 		overlay.Replace[path] = filepath.Join(dir, fmt.Sprintf("%d.go", len(overlay.Replace)))
@@ -123,29 +124,5 @@ func build(dir string, files map[string][]byte) (string, error) {
 	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-overlay", overlayPath, "-o", binary, checkerPackage).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the mutants: %w\n%s", err, output)
 	}
-	return binary, nil
-}
-
-var firstFinding = regexp.MustCompile(`_test\.go:\d+: (.*?)(?:, after:)?\n|panic: (\w+ has no rule for \S+)`)
-
-// check returns what the explorations find wrong with a mutant, or "". The small ones catch most, so they go first.
-func check(checker string, mutant int) (string, error) {
-	if finding, err := explore(checker, mutant, true); finding != "" || err != nil || *onlySmall {
-		return finding, err
-	}
-	return explore(checker, mutant, false)
-}
-
-// explore takes a crash of the checker itself for an error, and no finding.
-func explore(checker string, mutant int, small bool) (string, error) {
-	cmd := exec.Command(checker, "-test.run="+*explorations, "-test.failfast", "-test.short="+strconv.FormatBool(small))
-	cmd.Env = append(os.Environ(), "GOGC=400", mutantVariable+"="+strconv.Itoa(mutant))
-	output, err := cmd.CombinedOutput()
-	if err == nil {
-		return "", nil
-	}
-	if found := firstFinding.FindSubmatch(output); found != nil {
-		return string(found[1]) + string(found[2]), nil
-	}
-	return "", fmt.Errorf("run mutant %d: %w\n%s", mutant, err, bytes.TrimSpace(output))
+	return checker(binary), nil
 }

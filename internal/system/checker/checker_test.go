@@ -1,8 +1,6 @@
 package checker_test
 
 import (
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/pavane-saga/pavane/events"
@@ -24,17 +22,7 @@ func ends(endings ...string) []string { return append(endings, events.Expired, c
 
 type variants map[string]checker.Variant
 
-func explore(t *testing.T, all variants) {
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		t.Run(name, func(t *testing.T) {
-			result, err := checker.Explore(all[name])
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Logf("%d states, %d moves", result.States, result.Moves)
-		})
-	}
-}
+func explore(t *testing.T, all variants) { checker.ExploreEach(t, all, checker.Explore) }
 
 func TestExploreOneBooking(t *testing.T) {
 	explore(t, variants{

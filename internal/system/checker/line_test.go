@@ -1,8 +1,6 @@
 package checker
 
 import (
-	"maps"
-	"slices"
 	"testing"
 	"time"
 
@@ -39,15 +37,10 @@ func linePut(slot inventory.Slot) saga.Message {
 }
 
 func lineExploreAll(t *testing.T, all map[string]lineVariant) {
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		t.Run(name, func(t *testing.T) {
-			states, moves, err := exploreLine(all[name])
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Logf("%d states, %d moves", states, moves)
-		})
-	}
+	ExploreEach(t, all, func(v lineVariant) (result Result, err error) {
+		result.States, result.Moves, err = exploreLine(v)
+		return result, err
+	})
 }
 
 const lineTurn = "SlotReserved in its turn"
