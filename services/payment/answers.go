@@ -144,14 +144,15 @@ func (p *Payment) afterRefund(o Outcome, now time.Time) []events.Event {
 	made := p.madeByCall(o)
 	p.learn(o, now)
 	p.SpentKeys++
-	unpaid := min(o.Asked, p.sendable())
+	refused, inDoubt := min(o.Asked, p.sendable()), min(o.Asked, p.unrefunded()-p.Returned)
 	switch {
-	case made || unpaid == 0:
-	case o.Refusal != "":
-		return p.pauseRefund(unpaid, ReasonRefundRefused, o.Refusal)
-	case 2*o.Asked <= p.refundable():
+	case made:
+	case o.Refusal != "" && refused > 0:
+		return p.pauseRefund(refused, ReasonRefundRefused, o.Refusal)
+	case o.Refusal == "" && inDoubt > 0 && 2*o.Asked <= p.refundable():
 		// Stripe may yet finish what failed with a 500, and the charge has room for this refund twice.
-		return p.pauseRefund(unpaid, ReasonRefundUnknown, "the gateway failed and shows no refund, but may still make it")
+		// A dispute does not end that doubt, since it may have been won already.
+		return p.pauseRefund(inDoubt, ReasonRefundUnknown, "the gateway failed and shows no refund, but may still make it")
 	}
 	return nil
 }

@@ -130,3 +130,15 @@ func TestARefundThatFailsAtOnceIsNotSentAgain(t *testing.T) {
 		t.Errorf("it goes on to %+v", call)
 	}
 }
+
+func TestARefundInDoubtGoesIntoReviewThoughADisputeIsHeardOf(t *testing.T) {
+	for _, status := range []string{events.DisputeOpen, events.DisputeLost} {
+		r := newRefunding()
+		r.expect(t, r.dispute(status, 1000))
+		r.apply(&Answer{r.command, r.call, Outcome{Asked: 400}})
+		r.apply(r.dispute(events.DisputeWon, 1000))
+		if p := r.Payments[r.command.BookingID]; p.Reason != ReasonRefundUnknown || r.attempt() != (Call{}) {
+			t.Errorf("after a 500 and a dispute that was %s, it goes on to %+v", status, p.Next())
+		}
+	}
+}
