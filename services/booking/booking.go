@@ -126,15 +126,11 @@ func (b *Booking) reserved() bool { return b.StartsAt != nil }
 func (b *Booking) Total() int64 { return b.Subtotal - b.Discount }
 
 func (b *Booking) request() events.Request {
-	r := events.Request{
+	return events.Request{
 		UserID: b.UserID, SlotID: b.SlotID, Quantity: b.Quantity, Subtotal: b.Subtotal, Currency: b.Currency,
 		CouponCodes: b.CouponCodes, QuoteID: b.QuoteID, PaymentMethod: b.PaymentMethod, Metadata: b.Metadata,
-		HoldSeconds: b.hold().Seconds, Waitlist: b.hold().Waitlist,
+		HoldSeconds: b.hold().Seconds, Waitlist: b.hold().Waitlist, Items: itemsOf(b.Lines),
 	}
-	if b.Lines != nil {
-		r.Items = itemsOf(b.Lines)
-	}
-	return r
 }
 
 // facts are for an event that answers no step of the chain.

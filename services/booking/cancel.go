@@ -46,7 +46,7 @@ func cancelOnCall(s *State, b *Booking, c *Cancel, now time.Time) ([]events.Even
 	}
 	followed := s.follow(b, now)
 	if c.ExpectedRefund != nil {
-		if shown, refusal := preview(*b, c, now); refusal == nil && shown.Refund != *c.ExpectedRefund {
+		if shown, refusal := Preview(*b, c, now); refusal == nil && shown.Refund != *c.ExpectedRefund {
 			return followed, events.Refuse(RefundChanged, "the refund is now %s", money.Format(shown.Refund, b.Currency))
 		}
 	}
@@ -178,8 +178,8 @@ type Cancellation struct {
 	Currency      string `json:"currency"`
 }
 
-// preview cancels a copy of the booking, in a working set of its own.
-func preview(before Booking, c *Cancel, now time.Time) (Cancellation, *events.Cause) {
+// Preview cancels a copy of the booking, in a working set of its own.
+func Preview(before Booking, c *Cancel, now time.Time) (Cancellation, *events.Cause) {
 	after := before
 	emitted, refusal := (&State{}).cancel(&after, c, now)
 	shown := Cancellation{after.RefundPercent, after.moneyBack(), after.fees(), after.Charged(), after.Currency}

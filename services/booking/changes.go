@@ -118,9 +118,9 @@ func (s *State) refund(b *Booking, amount int64, change Change, now time.Time) [
 	return s.revise(b, lines, change, -1, now)
 }
 
-// placesFreed hears the last step of a part cancellation.
+// placesFreed hears the last step of a part cancellation. A revision that follows a whole one has no coupons to wait for.
 func placesFreed(_ *State, b *Booking, e *events.SlotAdjusted, _ time.Time) []events.Event {
-	if b.Status == Confirmed && e.Revision == b.Revision {
+	if e.Revision == b.Revision {
 		b.Freeing = false
 	}
 	return nil

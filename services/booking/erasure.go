@@ -49,14 +49,15 @@ func (e *Erasure) nextFrom() int64 {
 type erasureSet struct {
 	Erasures     map[string]Erasure
 	OpenBookings map[string]uuid.UUID // one that keeps the user from being erased
-	Parts        map[string]erasurePart
+	Parts        map[string]ErasurePart
 }
 
-type erasurePart struct {
-	requestedAt    time.Time
-	fromSeq, toSeq int64
-	bookingIDs     []uuid.UUID
-	more           bool
+// ErasurePart is the bookings that an erasure would announce now.
+type ErasurePart struct {
+	RequestedAt    time.Time
+	FromSeq, ToSeq int64
+	BookingIDs     []uuid.UUID
+	More           bool
 }
 
 var erasures = saga.NewTable[string, Erasure]("erasures")
@@ -80,7 +81,7 @@ func (s *erasureSet) loadErasures(tx *saga.Tx, batch []saga.Message) {
 	if users = slices.Concat(users, requested, due); users == nil {
 		return
 	}
-	*s = erasureSet{erasures.Lock(tx, users), map[string]uuid.UUID{}, map[string]erasurePart{}}
+	*s = erasureSet{erasures.Lock(tx, users), map[string]uuid.UUID{}, map[string]ErasurePart{}}
 	tx.Fetch()
 	for _, user := range requested {
 		// Adding nothing to the status keeps the planner on the user's index.
@@ -97,14 +98,14 @@ func (s *erasureSet) loadErasures(tx *saga.Tx, batch []saga.Message) {
 }
 
 func (s *erasureSet) loadPart(tx *saga.Tx, e Erasure) {
-	part := erasurePart{requestedAt: e.RequestedAt, fromSeq: e.nextFrom(), toSeq: e.nextFrom()}
+	part := ErasurePart{RequestedAt: e.RequestedAt, FromSeq: e.nextFrom(), ToSeq: e.nextFrom()}
 	tx.Queue(`SELECT id, seq FROM bookings WHERE user_id = $1 AND seq > $2 AND created_at + '0s' <= $3 AND status || '' <> 'PENDING'
-		ORDER BY seq LIMIT $4`, e.UserID, part.fromSeq, e.RequestedAt, bookingsInPart+1).Query(func(rows pgx.Rows) error {
+		ORDER BY seq LIMIT $4`, e.UserID, part.FromSeq, e.RequestedAt, bookingsInPart+1).Query(func(rows pgx.Rows) error {
 		var id uuid.UUID
 		var seq int64
 		_, err := pgx.ForEachRow(rows, []any{&id, &seq}, func() error {
-			if part.more = len(part.bookingIDs) == bookingsInPart; !part.more {
-				part.bookingIDs, part.toSeq = append(part.bookingIDs, id), seq
+			if part.More = len(part.BookingIDs) == bookingsInPart; !part.More {
+				part.BookingIDs, part.ToSeq = append(part.BookingIDs, id), seq
 			}
 			return nil
 		})
@@ -163,7 +164,7 @@ type AnnounceErasure struct {
 
 func announceErasure(s *State, c *AnnounceErasure, now time.Time) []events.Event {
 	row, part := s.Erasures[c.UserID], s.Parts[c.UserID]
-	outdated := !part.requestedAt.Equal(row.RequestedAt) || part.fromSeq != row.nextFrom() // by an event of this batch
+	outdated := !part.RequestedAt.Equal(row.RequestedAt) || part.FromSeq != row.nextFrom() // by an event of this batch
 	if row.DueAt == nil || now.Before(*row.DueAt) || outdated {
 		return nil
 	}
@@ -172,8 +173,8 @@ func announceErasure(s *State, c *AnnounceErasure, now time.Time) []events.Event
 		if len(row.WaitingOn) == 0 {
 			row.Part, row.WaitingOn = row.Part+1, Erasers
 		}
-		row.FromSeq, row.ToSeq, row.More = part.fromSeq, part.toSeq, part.more
-		announcement = &events.UserErased{UserID: row.UserID, RequestedAt: row.RequestedAt, Part: row.Part, BookingIDs: part.bookingIDs}
+		row.FromSeq, row.ToSeq, row.More = part.FromSeq, part.ToSeq, part.More
+		announcement = &events.UserErased{UserID: row.UserID, RequestedAt: row.RequestedAt, Part: row.Part, BookingIDs: part.BookingIDs}
 	}
 	row.DueAt = new(now.Add(repeatErasureIn))
 	s.Erasures[c.UserID] = row

@@ -75,10 +75,10 @@ func (b *Booking) slotIDs() []string { return new(b.request()).SlotIDs() }
 // Order returns the booking's items as they stand.
 func (b *Booking) Order() []events.Item { return itemsOf(b.lines()) }
 
-func itemsOf(lines []Line) []events.Item {
-	items := make([]events.Item, len(lines))
+func itemsOf(lines []Line) (items []events.Item) {
+	items = slices.Grow(items, len(lines))
 	for i := range lines {
-		items[i] = lines[i].Item
+		items = append(items, lines[i].Item)
 	}
 	return items
 }

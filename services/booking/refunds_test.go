@@ -35,7 +35,7 @@ func TestRefund(t *testing.T) {
 	} {
 		b := Booking{Status: Confirmed, ConfirmedAt: &noon, Subtotal: 1100}
 		b.lineColumns = lineColumns{SlotID: "gala", Quantity: 3, Discount: 101, Tiers: c.tiers, StartsAt: &c.startsAt}
-		if shown, refusal := preview(b, &Cancel{AtLeast: c.granted, EvenIfStarted: true}, noon); shown.Refund != c.refund || shown.Fee != 999-c.refund || refusal != nil {
+		if shown, refusal := Preview(b, &Cancel{AtLeast: c.granted, EvenIfStarted: true}, noon); shown.Refund != c.refund || shown.Fee != 999-c.refund || refusal != nil {
 			t.Errorf("%s: got %+v and %v, want a refund of %d", c.name, shown, refusal, c.refund)
 		}
 	}

@@ -177,7 +177,7 @@ func (r routes) preview(ctx context.Context, in *cancelInput) (Cancellation, err
 		s.Slots[slot.ID] = slot
 	}
 	s.follow(&b, now) // on this copy, as the cancellation would first
-	shown, refusal := preview(b, command, now)
+	shown, refusal := Preview(b, command, now)
 	return shown, cmp.Or(err, refused(refusal))
 }
 

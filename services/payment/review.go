@@ -65,8 +65,9 @@ func (p *Payment) reviewReturned() []events.Event {
 }
 
 // reopenReview raises a failed refund again when the review of a dispute, which took its place at booking, has closed.
+// With no such refund, nothing is unpaid.
 func (p *Payment) reopenReview() []events.Event {
-	if p.Paused != Refund || p.Settling || p.lastAttempt() == p.Attempt {
+	if p.lastAttempt() == p.Attempt {
 		return nil
 	}
 	if unpaid := min(p.Unpaid, p.owed()); unpaid > 0 {

@@ -37,8 +37,12 @@ func (x exchange) checkAnswer() error {
 	default:
 		return nil
 	}
-	if x.was.Status == "" || x.was.Status == booking.Noted {
+	isAnothers := answer.Customer != "" && answer.Customer != x.was.UserID
+	if x.was.Status == "" || x.was.Status == booking.Noted || isAnothers {
 		code = booking.BookingNotFound
+	}
+	if isAnothers && (answer.Booking.Status != "" || Describe(x.was) != Describe(x.is)) {
+		return fmt.Errorf("%s shows or changes another customer's booking", x.message)
 	}
 	_, follows := x.Message.(*booking.Cancel) // it first brings the booking up to date with its slots
 	switch got := answer.Refusal.Code(); {
@@ -49,6 +53,24 @@ func (x exchange) checkAnswer() error {
 		return fmt.Errorf("%s is taken, and not carried out", x.message)
 	case got != "" && !follows && Describe(x.was) != Describe(x.is):
 		return fmt.Errorf("%s is refused, and changes the booking", x.message)
+	}
+	return nil
+}
+
+// checkPreview: the preview of a cancellation names the refund that it grants, and as the fee what is then kept.
+func (x exchange) checkPreview() error {
+	c, ok := x.Message.(*booking.Cancel)
+	byItself := ok && x.is.Revision == x.was.Revision+1 && x.is.Moves == x.was.Moves && x.is.Changes[len(x.is.Changes)-1].Kind != events.KindCalledOff
+	if !byItself || x.was.Charged() != x.was.Total() {
+		return nil
+	}
+	shown, _ := booking.Preview(x.was, c, x.at)
+	refund, fee := x.is.Refund-x.was.Refund, shown.Fee
+	if x.was.Status == booking.Cancelled || x.was.Revision == 0 && x.is.Status == booking.Cancelled { // it is about every unit
+		fee = x.is.Total() - x.is.Refund
+	}
+	if shown.Refund != refund || shown.Fee != fee {
+		return fmt.Errorf("%s refunds %d and keeps %d, and its preview is %+v", x.message, refund, fee, shown)
 	}
 	return nil
 }

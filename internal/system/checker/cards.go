@@ -1,7 +1,7 @@
 package checker
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -34,6 +34,7 @@ type desk struct {
 	Card card
 	// A job that is polling may sleep for days, so no other call may wait for it.
 	JobAwake, JobPolling bool
+	Refreshed            bool
 	Fault                string // what the last message should not have done
 	// The last failure that was announced, until the operator has dealt with it.
 	Failed  payment.Operation
@@ -64,14 +65,13 @@ func (s Shop) cardBooks(id uuid.UUID, resting bool) cardBooks {
 		Charged: c.charged(), Refunded: c.refunded(), Disputed: c.disputed(),
 		Touched: c.Intent != "" || c.WasHeld, WasHeld: c.WasHeld, Open: c.LeftOpen || c.isOpenFor(p),
 		Challenged: c.Intent == payment.IntentChallenged, ByHand: c.CapturedOutside,
-		Waiting: p.Paused != "" || p.Stale && !resting || len(c.Disputes) > 0 && c.Disputes[0].Status == events.DisputeOpen,
+		Waiting: p.Paused != "" || p.Stale && !resting || c.lastDispute().Status == events.DisputeOpen,
 	}
 }
 
 func (c *card) refundsKnownTo(p payment.Payment) (known []payment.RefundState) {
 	for _, refund := range c.Refunds {
-		if at := slices.IndexFunc(p.Refunds, func(r payment.RefundState) bool { return r.ID == refund.ID }); at >= 0 {
-			refund.Status = p.Refunds[at].Status
+		if refund.Status = refundIn(p.Refunds, refund.ID).Status; refund.Status != "" {
 			known = append(known, refund)
 		}
 	}
@@ -106,31 +106,6 @@ func (n cardNode) describe() string { return n.node.describe() + Describe(n.desk
 
 func (n cardNode) placeIn(shop *Shop) { shop.Payment, shop.desks = n.state, n.desks }
 
-func (n cardNode) CheckLimits() error {
-	if _, found := n.state.Payments[uuid.Nil]; found {
-		return errors.New("a payment belongs to no booking")
-	}
-	for id, d := range n.desks {
-		p, c := n.state.Payments[id], d.Card
-		switch {
-		case d.Fault != "":
-			return errors.New(d.Fault)
-		case len(c.Sent) > 0 && c.Sent[0].Key != p.Next().Key && c.Sent[0].Operation != payment.Create:
-			return errors.New("a payment gives up on a call that the gateway may yet get")
-		case p.Status == "": // it has forgotten
-		case p.SpentKeys > 4*n.mishaps+2*p.Facts.Revision+4: // each mishap, retry and refund may cost a key
-			return errors.New("a payment keeps making calls that fail")
-		case p.Captured != 0 && p.Captured != c.charged(), p.Status == payment.Captured && p.Captured != c.charged():
-			return fmt.Errorf("a payment has captured %d, and its card is charged %d", p.Captured, c.charged())
-		case c.charged() > c.Amount || c.Overpaid:
-			return fmt.Errorf("a card is charged %d of %d, and refunded %d with %d due", c.charged(), c.Amount, c.refunded(), c.Due)
-		case c.LeftOpen:
-			return errors.New("a payment opens before the one before it is void")
-		}
-	}
-	return nil
-}
-
 func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) {
 	id := m.Head().BookingID
 	before := n.state.Payments[id]
@@ -148,12 +123,10 @@ func (n cardNode) Apply(m saga.Message, now time.Time) (emitted []events.Event) 
 		emitted = n.node.Apply(m, now)
 	}
 	after, exists := n.state.Payments[id]
-	if len(n.state.Jobs) > 0 && reflect.DeepEqual(after, before) {
-		d.Fault = "a message that changes nothing starts a job"
+	if exists && after.Status == "" {
+		panic("a row is stored for a payment that nobody has asked for")
 	}
-	if before.Want == payment.WantNoCharge && len(emitted) > 0 && nameOf(emitted[0]) == "PaymentActionRequired" {
-		d.Fault = "the customer is asked to authenticate a payment that is called off"
-	}
+	d.Fault = cmp.Or(d.Fault, paymentStep{m, before, after, emitted, len(n.state.Jobs) > 0}.fault())
 	d.JobAwake, n.state.Jobs = d.JobAwake || len(n.state.Jobs) > 0, nil
 	if exists {
 		d.Card.followBooking(m, before, after)
@@ -211,12 +184,15 @@ func (d *desk) followOperator(m saga.Message, p payment.Payment, emitted []event
 
 func (c *card) leftToPay(p payment.Payment) int64 {
 	unpaid, owed := p.Unpaid, c.Due-c.givenBack()
+	if unpaid == 0 && p.Report == 0 { // the first release had one refund, and named no amount
+		unpaid = p.RefundDue
+	}
 	for _, refund := range c.Refunds {
-		if refund.Status != payment.RefundFailed && !slices.ContainsFunc(p.Refunds, func(r payment.RefundState) bool { return r.ID == refund.ID }) {
+		if refund.Status != payment.RefundFailed && refundIn(p.Refunds, refund.ID).ID == "" {
 			unpaid -= refund.Amount
 		}
 	}
-	if len(c.Disputes) > 0 && c.Disputes[0].Status == events.DisputeLost {
+	if c.lastDispute().Status == events.DisputeLost {
 		owed -= c.disputed()
 	}
 	return max(0, min(unpaid, owed))
@@ -258,7 +234,17 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 	for _, a := range d.Card.Answers {
 		add("the answer to "+a.Call.Key+" "+summary(a.Outcome), true, func(n cardNode, d *desk) []events.Event { return n.answer(head, d, a, Start) })
 	}
-	for _, shown := range slices.Concat(d.Card.Notices, strayNotices) {
+	notices := slices.Concat(d.Card.Notices, strayNotices)
+	if n.outside.Refresh {
+		notices = nil
+	}
+	if n.outside.Refresh && !d.Refreshed {
+		add("an operator's refresh", true, func(n cardNode, d *desk) []events.Event {
+			d.Refreshed = true
+			return n.node.Apply(&payment.Refresh{Command: head}, Start)
+		})
+	}
+	for _, shown := range notices {
 		// Webhooks may not be set up, so only those are due that tell of what polling cannot find.
 		unasked := len(shown.Disputes) > 0 || len(shown.Refunds) > 0 && shown.Refunds[0].Key == ""
 		add("a webhook "+summary(shown), unasked, func(n cardNode, _ *desk) []events.Event {
@@ -270,7 +256,7 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 			return n.node.Apply(&events.BookingFailed{Facts: *p.Facts, Created: true}, Start)
 		})
 	}
-	if p.Status == payment.Refunded && next.Operation == payment.PollCharge {
+	if next.Operation == payment.PollCharge {
 		add("a poll after a month", false, func(n cardNode, d *desk) []events.Event {
 			emitted := n.answer(head, d, d.Card.polled(next, p), Start.AddDate(0, 0, 31))
 			if n.state.Payments[id].WatchedSince == nil {
@@ -299,8 +285,8 @@ func summary(o payment.Outcome) string {
 // turns are all that the gateway can do now, within its allowance of mishaps.
 func (d *desk) turns(p payment.Payment, outside Outside) (turns []turn) {
 	c := &d.Card
-	all := c.drift()
-	if !p.Settling { // what is done while payment reads the gateway could not be told from the operator's own work
+	all := c.drift(p)
+	if !p.Settling && !d.Refreshed { // what is done while payment reads the gateway could not be told from the operator's own work
 		all = append(all, c.meddling(outside)...)
 	}
 	for _, sent := range c.Sent {

@@ -17,7 +17,7 @@ func TestExploreAMishapOfACardThatOthersTouch(t *testing.T) {
 		"a refund in the dashboard": variant(mishap("CONFIRMED for 1400", "CANCELLED for 350", "CANCELLED for 50"),
 			byCard(1), outside(checker.Outside{Refund: 400}), undisturbed, may(cancel), onlyPaymentIsLate),
 		"a dispute": variant(mishap("CONFIRMED for 0", "CANCELLED for -1350"),
-			byCard(1), outside(checker.Outside{Dispute: true}), undisturbed, may(cancel), onlyPaymentIsLate),
+			byCard(1), outside(checker.Outside{Disputes: 1}), undisturbed, may(cancel), onlyPaymentIsLate),
 		"payment forgets": variant(mishap(), byCard(1), func(s *situation) { s.Forgets = "payment" }, undisturbed, may(cancel), onlyPaymentIsLate),
 	})
 }

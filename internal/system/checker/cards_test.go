@@ -24,7 +24,7 @@ func TestExploreACardThatOthersTouch(t *testing.T) {
 		"a part capture": variant(ends(confirmed, "CONFIRMED for 1000", feeIsKept, "CANCELLED for 250"),
 			byCard(0), outside(checker.Outside{Capture: 1000}), onlyCardsAreLate),
 		"a dispute that is won or lost": variant([]string{confirmed, "CONFIRMED for 0", calledOff, feeIsKept, "CANCELLED for -1350", inReview},
-			byCard(0), outside(checker.Outside{Dispute: true}), undisturbed, may(cancel), onlyCardsAreLate),
+			byCard(0), outside(checker.Outside{Disputes: 1}), undisturbed, may(cancel), onlyCardsAreLate),
 		"a gateway out of reach until the deadline": variant(ends(confirmed, feeIsKept, events.PaymentUnavailable),
 			byCard(0), outside(checker.Outside{Overdue: true}), onlyCardsAreLate),
 	})
@@ -34,6 +34,14 @@ func TestExploreAChallengeThatIsAbandoned(t *testing.T) {
 	explore(t, variants{
 		"for another card": variant([]string{unpaid, failedOnce, confirmed, "3-D Secure", inReview},
 			held, func(s *situation) { s.Mishaps = 1 }, undisturbed, may(payBy("card", card), payBy("other card", card)), onlyPaymentIsLate),
+	})
+}
+
+func TestExploreAChallengeThatKeepsTooManyPlaces(t *testing.T) {
+	many := func(s *situation) { s.slot.Capacity, s.request.Quantity, s.request.Subtotal = 21, 21, 21_000 }
+	explore(t, variants{
+		"one over the limit": variant([]string{"CONFIRMED for 18900", events.UserLimitReached, events.PaymentDeclined, inReview},
+			many, byCard(1), undisturbed, onlyPaymentIsLate),
 	})
 }
 

@@ -23,9 +23,14 @@ func checkDecisions(before, after *booking.State, m *message) (err error) {
 	for id, is := range after.Bookings {
 		err = cmp.Or(err, checkChange(before.Bookings[id], is))
 	}
+	for id, quote := range before.Quotes {
+		if holder := quote.BookingID; holder != nil && after.Quotes[id].BookingID == nil && after.Bookings[*holder].EndedAt == nil {
+			err = cmp.Or(err, errors.New("a quote is taken from a booking that has not ended"))
+		}
+	}
 	id := m.Head().BookingID
 	was, is := before.Bookings[id], after.Bookings[id]
-	return cmp.Or(err, checkObeyed(was, is, m), exchange{was, is, m}.checkAnswer())
+	return cmp.Or(err, checkObeyed(was, is, m), exchange{was, is, m}.checkAnswer(), exchange{was, is, m}.checkPreview())
 }
 
 func isWaiting(wish booking.Wish) bool { return wish.Payment != nil }
@@ -51,6 +56,11 @@ func checkChange(was, is booking.Booking) error {
 	case was.ConfirmedAt == nil:
 		return nil
 	}
+	for i, review := range was.Reviews {
+		if review.Action != "" && is.Reviews[i].Action != review.Action {
+			return errors.New("a review's decision does not stand")
+		}
+	}
 	if refunded := is.Refund == is.Total() && is.Total() > 0; is.Status == booking.Cancelled && is.Total() > 0 && refunded != (is.RefundPercent == 100) {
 		return fmt.Errorf("a refund of %d of %d is shown as %d%%", is.Refund, is.Total(), is.RefundPercent)
 	}
@@ -67,7 +77,7 @@ func checkObeyed(was, is booking.Booking, m *message) error {
 	live, obeyed := is.Status == booking.Pending || is.Status == booking.Confirmed, true
 	switch asked := m.Message.(type) {
 	case *booking.Cancel:
-		obeyed = !live || len(asked.Items) > 0 || asked.ExpectedRefund != nil
+		obeyed = !live || len(asked.Items) > 0 || asked.ExpectedRefund != nil || asked.Customer != "" && asked.Customer != is.UserID
 	case *events.CancellationRequested:
 		obeyed = !live && is.Status != "" && (is.Status != booking.Noted || is.Reason == "")
 	case *events.BookingRequested:
@@ -77,6 +87,10 @@ func checkObeyed(was, is booking.Booking, m *message) error {
 		if hold := is.Hold; is.Stage() == booking.Paused && was.Stage() != booking.Paused && hold.Seconds > 0 {
 			asked := m.at.Add(time.Duration(hold.Seconds) * time.Second)
 			obeyed = is.ExpiresAt.Equal(asked) || hold.ByCustomer && !waited && is.ExpiresAt.Before(asked)
+		}
+	case *events.PaymentActionRequired:
+		if is.ActionRequired && !was.ActionRequired && is.Hold != nil && is.Hold.PaymentNumber != asked.PaymentNumber {
+			return errors.New("the customer is asked to authenticate a payment for an earlier one's sake")
 		}
 	case *booking.Expire:
 		overdue := was.Status == booking.Pending && !m.at.Before(was.ExpiresAt)

@@ -19,6 +19,7 @@ type card struct {
 	Intent   payment.IntentStatus
 	LeftOpen bool // the intent of an earlier payment was never voided
 	Forgot   bool // payment's rows have gone back
+	Upgraded bool // its row was written by the first release
 	WasHeld  bool
 	Captured int64
 
@@ -110,7 +111,7 @@ func (c *card) newRefund(r request) payment.RefundState {
 }
 
 // drift is what may happen at the gateway unasked.
-func (c *card) drift() (turns []turn) {
+func (c *card) drift(p payment.Payment) (turns []turn) {
 	switch c.Intent {
 	case payment.IntentChallenged, payment.IntentProcessing:
 		turns = intentBecomes(payment.IntentHeld, payment.IntentDeclined)
@@ -119,6 +120,9 @@ func (c *card) drift() (turns []turn) {
 		turns = intentBecomes(payment.IntentHeld, payment.IntentCancelled)[1:]
 	}
 	for _, refund := range c.Refunds[c.FinalRefunds:] {
+		if p.Settling && refundIn(p.Refunds, refund.ID).ID == "" {
+			continue // payment could not tell its failure from one that the operator saw, and made good
+		}
 		switch outcomes := refundBecomes(refund, payment.RefundSucceeded, payment.RefundFailed); refund.Status {
 		case payment.RefundPending:
 			outcomes[0].due = true
@@ -136,12 +140,14 @@ func (c *card) drift() (turns []turn) {
 	return turns
 }
 
-// Outside is what may be done to a card payment without Pavane, once each.
+// Outside is what may be done to a card payment without Pavane. A refund or a capture is made once at most.
 type Outside struct {
 	Refund  int64 // this much is refunded in the dashboard
 	Capture int64 // this much is captured in the dashboard
-	Dispute bool  // the whole charge is disputed, and that is won or lost. A mishap may reverse a loss.
-	Overdue bool  // the gateway is out of reach until the booking's deadline has passed
+	// Disputes is how often the whole charge may be disputed, each time once the last is won. A mishap may reverse a loss.
+	Disputes int
+	Refresh  bool // no webhook comes, and in the end an operator has payment read the gateway
+	Overdue  bool // the gateway is out of reach until the booking's deadline has passed
 }
 
 // meddling is what others may do now. Nobody refunds between payment's look at the refunds and its own refund:
@@ -161,20 +167,20 @@ func (c *card) meddling(may Outside) (turns []turn) {
 		})
 	}
 	var next []string
+	earlier, last := len(c.Disputes)-1, c.lastDispute().Status
 	switch {
-	case !may.Dispute || c.Captured == 0:
-	case len(c.Disputes) == 0:
-		next = []string{events.DisputeOpen}
-	case c.Disputes[0].Status == events.DisputeOpen:
+	case last == events.DisputeOpen:
 		next = []string{events.DisputeWon, events.DisputeLost}
-	case c.Disputes[0].Status == events.DisputeLost:
+	case last == events.DisputeLost:
 		next = []string{events.DisputeWon}
+	case c.Captured > 0 && len(c.Disputes) < may.Disputes:
+		next, earlier = []string{events.DisputeOpen}, len(c.Disputes)
 	}
 	for _, status := range next {
-		reversal := len(c.Disputes) > 0 && c.Disputes[0].Status == events.DisputeLost
-		turns = append(turns, turn{what: "dispute " + status, mishap: reversal, take: func(c *card) {
-			c.Disputes, c.Unfinished = []payment.DisputeState{{ID: "dp_1", Amount: c.Captured, Status: status}}, request{}
-			c.Notices = with(c.Notices, payment.Outcome{Intent: payment.Intent{ID: c.intent().ID}, Disputes: c.Disputes})
+		turns = append(turns, turn{what: "dispute " + status, mishap: last == events.DisputeLost, take: func(c *card) {
+			dispute := payment.DisputeState{ID: fmt.Sprint("dp_", earlier+1), Amount: c.Captured, Status: status}
+			c.Disputes, c.Unfinished = append(slices.Clip(c.Disputes[:earlier]), dispute), request{}
+			c.Notices = with(c.Notices, payment.Outcome{Intent: payment.Intent{ID: c.intent().ID}, Disputes: c.Disputes[earlier:]})
 		}})
 	}
 	return turns
@@ -256,11 +262,18 @@ func (c *card) refundedAtGateway() (sum int64) {
 	return sum
 }
 
-func (c *card) disputed() int64 {
-	if len(c.Disputes) == 0 || c.Disputes[0].Status == events.DisputeWon {
-		return 0
+func (c *card) lastDispute() payment.DisputeState {
+	if len(c.Disputes) == 0 {
+		return payment.DisputeState{}
 	}
-	return c.Disputes[0].Amount
+	return c.Disputes[len(c.Disputes)-1]
+}
+
+func (c *card) disputed() int64 {
+	if last := c.lastDispute(); last.Status != events.DisputeWon {
+		return last.Amount
+	}
+	return 0
 }
 
 func (c *card) charged() int64  { return c.Captured + c.ChargedByHand }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/pavane-saga/pavane/events"
+	"github.com/pavane-saga/pavane/internal/system/checker"
 	"github.com/pavane-saga/pavane/services/booking"
 )
 
@@ -41,6 +42,13 @@ func TestExploreRevisionsOfACard(t *testing.T) {
 		"two, with only payment late": variant(revised, twoRevisions, byCard(0), onlyPaymentIsLate),
 		"one, with a refund that fails": variant([]string{confirmed, "PART for 1125", calledOff, feeIsKept, events.PaymentDeclined, "3-D Secure", "MANUAL_REVIEW"},
 			undisturbed, may(cancelOne("gala"), &booking.Cancel{Command: first}), byCard(1), onlyPaymentIsLate),
+	})
+}
+
+func TestExploreAMishapAfterAPartCapture(t *testing.T) {
+	exploreLarge(t, variants{
+		"and a cancellation": variant([]string{calledOff, feeIsKept, "CANCELLED for 250", events.PaymentDeclined, inReview},
+			byCard(1), outside(checker.Outside{Capture: 1000}), undisturbed, will(cancel), onlyPaymentIsLate),
 	})
 }
 

@@ -57,6 +57,9 @@ func walletLimits(s *ledger.State) error {
 		}
 	}
 	for key, w := range s.Wallets {
+		if _, used := balances[key]; !used {
+			return fmt.Errorf("wallet %v is opened with no entry", key)
+		}
 		if w.WalletKey != key || w.Available < 0 || w.Available != balances[key] || w.Held != held[key] {
 			return fmt.Errorf("wallet %v is %+v, and its entries and holds come to %d and %d", key, w, balances[key], held[key])
 		}

@@ -89,7 +89,19 @@ func (mem *memory) run(from *version, m *message) (s step) {
 	if before, ok := from.Node.(node[booking.State]); ok && s.err == nil {
 		s.err = checkDecisions(before.state, n.(node[booking.State]).state, m)
 	}
+	if _, isEvent := m.Message.(events.Event); isEvent && s.to != from && s.err == nil {
+		s.err = checkRepeat(n, m)
+	}
 	return s
+}
+
+// checkRepeat: an event that comes twice in a row does nothing the second time.
+func checkRepeat(once Node, m *message) error {
+	twice := once.copied()
+	if emitted := twice.Apply(m.Message, m.at); len(emitted) > 0 || !reflect.DeepEqual(rowsOf(twice), rowsOf(once)) {
+		return fmt.Errorf("%s has an effect when it is repeated", m)
+	}
+	return nil
 }
 
 func rowsOf(n Node) (shop Shop) {
@@ -173,6 +185,9 @@ func (mem *memory) history(emitted []*message) *history {
 	return h
 }
 
+// maxEvents stops a rule that has something new to say to every repeat.
+const maxEvents = 50
+
 func (mem *memory) extend(h *history, e *message) (*history, error) {
 	if longer := h.longer[e]; longer != nil {
 		return longer, nil
@@ -182,6 +197,9 @@ func (mem *memory) extend(h *history, e *message) (*history, error) {
 	}
 	if slices.ContainsFunc(h.events, func(earlier *message) bool { return occasionOf(earlier.Message) == occasionOf(e.Message) }) {
 		return h, fmt.Errorf("%s is emitted twice", occasionOf(e.Message))
+	}
+	if len(h.events) == maxEvents {
+		return h, fmt.Errorf("a booking has over %d events", maxEvents)
 	}
 	if carrier, ok := e.Message.(events.Carrier); ok {
 		if err := checkProgress(h, carrier); err != nil {

@@ -88,6 +88,10 @@ func TestExploreHolds(t *testing.T) {
 		"nothing to extend": variant([]string{confirmed}, undisturbed, may(&booking.Extend{Command: first, Seconds: 7200, Longest: time.Hour})),
 		"refused by its gate": variant([]string{events.GateRefused}, held, gated("age", "risk"), undisturbed, will(says("risk", false)),
 			may(wallet, payBy("again", booking.Payment{}), &booking.AnswerGate{Command: first, Gate: "age", Passed: true})),
+		"cancelled by its customer": variant([]string{unpaid, calledOff}, held, undisturbed,
+			may(&booking.Cancel{Command: first, Answer: booking.Answer{Customer: "ann"}})),
+		"not by another customer": variant([]string{unpaid}, held, undisturbed, may(
+			&booking.Cancel{Command: first, Answer: booking.Answer{Customer: "bob"}}, &booking.Pay{Command: first, Answer: booking.Answer{Customer: "bob"}})),
 		"another is blocked": variant([]string{unpaid}, held, undisturbed, may(&fraud.Block{UserID: "bob"})),
 		"was once blocked": variant([]string{unpaid}, held, undisturbed,
 			may(&events.BlocklistChanged{Header: events.Header{OccurredAt: checker.Start.Add(-time.Hour)}, UserID: "ann", Blocked: true})),

@@ -222,7 +222,7 @@ func (s *standing) checkShown() error {
 	case s.ConfirmedAt == nil:
 	case s.PaymentMethod == nil && s.Charged()-s.Refunded() != s.Paid:
 		return fmt.Errorf("it shows %d charged and %d refunded, and its wallet has paid %d", s.Charged(), s.Refunded(), s.Paid)
-	case s.PaymentMethod != nil && !s.InReview && (s.Charged() != s.card.Charged || s.Refunded() != s.card.Refunded):
+	case s.PaymentMethod != nil && (s.Charged() > s.card.Charged || !s.InReview && (s.Charged() != s.card.Charged || s.Refunded() != s.card.Refunded)):
 		return fmt.Errorf("it shows %d charged and %d refunded, and the gateway has %+v", s.Charged(), s.Refunded(), s.card)
 	}
 	return nil

@@ -26,6 +26,11 @@ type lossyShop struct {
 }
 
 func (s *lossyShop) give(t *testing.T, first saga.Message, now time.Time) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("a rule panicked: %v", cause)
+		}
+	}()
 	nodes := s.Nodes()
 	for queue := []saga.Message{first}; len(queue) > 0; queue = queue[1:] {
 		for _, node := range nodes {
@@ -58,16 +63,18 @@ func TestExploreARepairAfterEveryLoss(t *testing.T) {
 	cancel, goodwill := &booking.Cancel{Command: head}, &booking.Goodwill{Command: head, Key: "sorry", Amount: 100}
 	one := &booking.Cancel{Command: head, Key: "one", ItemsWish: booking.ItemsWish{Items: []events.CancelledItem{{OfferID: "gala", Quantity: 1}}}}
 	onHold := func(s *situation) { s.request.HoldSeconds = 60 }
+	calledOff := &events.SlotChanged{SlotID: "gala", Version: 1, StartsAt: checker.Start.Add(48 * time.Hour), CalledOff: true, RefundPercent: 100}
 	for name, c := range map[string]struct {
 		change change
 		later  []saga.Message
 	}{
-		"confirmed":               {refunding(75), nil},
-		"cancelled in part":       {refunding(75), []saga.Message{one}},
-		"cancelled for a fee":     {refunding(75), []saga.Message{cancel, goodwill}},
-		"refunded in two steps":   {refunding(100), []saga.Message{one, cancel}},
-		"cancelled while on hold": {onHold, []saga.Message{cancel}},
-		"expired":                 {onHold, []saga.Message{&booking.Expire{Command: head}}},
+		"confirmed":                  {refunding(75), nil},
+		"cancelled in part":          {refunding(75), []saga.Message{one}},
+		"cancelled for a fee":        {refunding(75), []saga.Message{cancel, goodwill}},
+		"cancelled, then called off": {refunding(75), []saga.Message{cancel, calledOff, &booking.Follow{Command: head}}},
+		"refunded in two steps":      {refunding(100), []saga.Message{one, cancel}},
+		"cancelled while on hold":    {onHold, []saga.Message{cancel}},
+		"expired":                    {onHold, []saga.Message{&booking.Expire{Command: head}}},
 	} {
 		run := func(lose int) *lossyShop {
 			v := variant(nil, c.change)
@@ -147,5 +154,18 @@ func TestExploreALedgerThatIsBehind(t *testing.T) {
 		if answers := service.Apply(s, c.event, checker.Start); len(answers) != c.answers || len(s.Transfers) != c.transfers {
 			t.Fatalf("step %d, %s: %d answers and %d transfers, want %d and %d", i+1, c.event.Type().Name, len(answers), len(s.Transfers), c.answers, c.transfers)
 		}
+	}
+}
+
+// A booking service that has missed every earlier step confirms what the others hold, and not what its new row says.
+func TestExploreABookingThatIsBehind(t *testing.T) {
+	held := events.Facts{
+		Header:   events.Header{BookingID: bookingIDs[0]},
+		Request:  events.Request{UserID: "ann", SlotID: "gala", Quantity: 1, Subtotal: 1000, Currency: "EUR"},
+		Progress: events.Progress{TotalDiscount: 100, DiscountedSubtotal: 900, SupplierID: "hall", StartsAt: &checker.Start},
+	}
+	got := booking.New(booking.Settings{}).Apply(checker.NewShop().Booking, &events.PromoCommitted{Facts: held}, checker.Start)
+	if want := saga.Emit(&events.BookingConfirmed{Facts: held}); checker.Describe(got) != checker.Describe(want) {
+		t.Fatalf("booking says %s in place of %s", checker.Describe(got), checker.Describe(want))
 	}
 }
