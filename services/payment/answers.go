@@ -54,10 +54,11 @@ type Notice struct {
 func notice(p *Payment, c *Notice, now time.Time) []events.Event {
 	switch shown := c.Outcome; {
 	case shown.Intent.ID != p.IntentID:
+	case p.Settling && len(shown.Refunds) > 0 && shown.Refunds[0].Key != "": // the operator has seen how it stands, and so will the look
 	case shown.Intent.Status == "":
 		known := len(p.Refunds)
-		// A refund by hand may stand in for one of ours whose failure is unheard, and booking could not take the sum back.
-		if p.learn(shown, now); len(p.Refunds) > known && shown.Refunds[0].Key == "" {
+		// A refund by hand, or a late one, may stand in for one whose failure is unheard, and booking could not take the sum back.
+		if p.learn(shown, now); len(p.Refunds) > known && shown.Refunds[0].Key != p.key(Refund) {
 			p.lookAgain()
 		}
 	case p.next() == PollIntent && shown.Intent.Status != IntentChallenged:

@@ -142,3 +142,28 @@ func TestARefundInDoubtGoesIntoReviewThoughADisputeIsHeardOf(t *testing.T) {
 		}
 	}
 }
+
+func TestALateRefundIsNotAddedToOneWhoseFailureIsUnheard(t *testing.T) {
+	r := newRefunding()
+	late := r.shows(RefundSucceeded)
+	r.apply(&Answer{r.command, r.call, Outcome{Asked: 400}})
+	r.apply(r.resolved(1, events.ActionRetry))
+	call := r.attempt()
+	second := RefundState{ID: "re_2", Amount: 400, Status: RefundSucceeded, Key: call.Key}
+	r.expect(t, &Answer{r.command, call, Outcome{Asked: 400, Refunds: []RefundState{second}}}, "refunded 400")
+	r.expect(t, &Notice{r.command, late})
+	second.Status = RefundFailed
+	r.expect(t, &Answer{r.command, r.attempt(), Outcome{Refunds: append(late.Refunds, second)}})
+	if p := r.Payments[r.command.BookingID]; p.Refunded != 400 || p.RefundDue != 400 {
+		t.Errorf("%d is refunded and %d is due", p.Refunded, p.RefundDue)
+	}
+}
+
+func TestAnOldWebhookDoesNotUndoWhatAnOperatorHasSettled(t *testing.T) {
+	r := newRefunding()
+	r.apply(&Answer{r.command, r.call, Outcome{Asked: 400}})
+	r.expect(t, r.resolved(1, events.ActionSettled))
+	look := r.attempt()
+	r.expect(t, &Notice{r.command, r.shows(RefundSucceeded)})
+	r.expect(t, &Answer{r.command, look, r.shows(RefundFailed)}, "refunded 400")
+}

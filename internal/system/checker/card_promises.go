@@ -19,6 +19,7 @@ func (n cardNode) CheckLimits() error {
 	}
 	for id, d := range n.desks {
 		p, c := n.state.Payments[id], d.Card
+		smooth := n.mishaps == c.Mishaps && n.outside == Outside{} && !c.Upgraded && !c.Forgot
 		switch {
 		case d.Fault != "":
 			return errors.New(d.Fault)
@@ -36,8 +37,10 @@ func (n cardNode) CheckLimits() error {
 		// A second mishap may be a 500 that goes through late, and a recall may forget that a refund came back.
 		case p.Attempt == 0 && n.mishaps-c.Mishaps == 1 && !c.Forgot && len(c.Disputes) == 0 && !c.RefundedOutside && c.refundsMade() > c.Due:
 			return errors.New("a refund that came back is sent again unasked")
-		case p.Attempt > 0 && p.Report > 0 && n.mishaps == c.Mishaps && n.outside == Outside{} && !c.Upgraded:
+		case p.Attempt > 0 && smooth:
 			return errors.New("an operator is called in though nothing has gone wrong")
+		case p.Stale && smooth:
+			return errors.New("a call is spent on reading the gateway though nothing has gone wrong")
 		default:
 			if err := checkPaymentShown(p, c); err != nil {
 				return err

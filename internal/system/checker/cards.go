@@ -247,8 +247,15 @@ func (n cardNode) options(id uuid.UUID) (options []option) {
 	for _, shown := range notices {
 		// Webhooks may not be set up, so only those are due that tell of what polling cannot find.
 		unasked := len(shown.Disputes) > 0 || len(shown.Refunds) > 0 && shown.Refunds[0].Key == ""
-		add("a webhook "+summary(shown), unasked, func(n cardNode, _ *desk) []events.Event {
-			return n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+		add("a webhook "+summary(shown), unasked, func(n cardNode, d *desk) []events.Event {
+			emitted := n.node.Apply(&payment.Notice{Command: head, Outcome: shown}, Start)
+			for _, refund := range shown.Refunds {
+				heard := refundIn(n.state.Payments[id].Refunds, refund.ID).Status == payment.RefundFailed
+				if refund.Status == payment.RefundFailed && shown.Intent.ID == p.IntentID && !p.Settling && !heard {
+					d.Fault = "the webhook of a refund that failed is dropped"
+				}
+			}
+			return emitted
 		})
 	}
 	if p.Want == payment.WantFee { // an ending stays, whatever comes

@@ -59,15 +59,20 @@ func afterTheSale(mishaps int, outside Outside, news ...saga.Message) paymentVar
 func TestExplorePaymentAlone(t *testing.T) {
 	stuck := afterTheSale(3, Outside{}, granted(1, 200), granted(2, 500))
 	stuck.opening = []string{"BookingAmended #1", "attempt", "pending", "refund-0", "BookingAmended #2", "attempt", "refund: refused", "refund-1"}
+	late, lateAndLarge := afterTheSale(2, Outside{}, granted(1, 400)), afterTheSale(2, Outside{}, granted(1, 600))
+	late.opening = []string{"BookingAmended", "attempt", "refund: 500", "refund-0"}
+	lateAndLarge.opening = late.opening
 	ExploreEach(t, map[string]paymentVariant{
-		"two refunds":                      afterTheSale(0, Outside{}, granted(1, 200), granted(2, 500)),
-		"two refunds and a mishap":         afterTheSale(1, Outside{}, granted(1, 200), granted(2, 500)),
-		"one pending and one refused":      stuck,
-		"a large refund and a mishap":      afterTheSale(1, Outside{}, granted(1, 600)),
-		"a mishap and a dispute":           afterTheSale(1, Outside{Disputes: 1}, granted(1, 400)),
-		"two disputes":                     afterTheSale(0, Outside{Disputes: 2}),
-		"a mishap and a refund by hand":    afterTheSale(1, Outside{Refund: 400}, granted(1, 400)),
-		"a refund by hand with no webhook": afterTheSale(0, Outside{Refund: 400, Refresh: true}),
+		"a 500 and a mishap":                   late,
+		"a 500 and a mishap of a large refund": lateAndLarge,
+		"two refunds":                          afterTheSale(0, Outside{}, granted(1, 200), granted(2, 500)),
+		"two refunds and a mishap":             afterTheSale(1, Outside{}, granted(1, 200), granted(2, 500)),
+		"one pending and one refused":          stuck,
+		"a large refund and a mishap":          afterTheSale(1, Outside{}, granted(1, 600)),
+		"a mishap and a dispute":               afterTheSale(1, Outside{Disputes: 1}, granted(1, 400)),
+		"two disputes":                         afterTheSale(0, Outside{Disputes: 2}),
+		"a mishap and a refund by hand":        afterTheSale(1, Outside{Refund: 400}, granted(1, 400)),
+		"a refund by hand with no webhook":     afterTheSale(0, Outside{Refund: 400, Refresh: true}),
 		"a capture by hand with no webhook": {
 			news: []saga.Message{&events.BookingCreated{Facts: paidFacts()}, granted(1, 0)}, outside: Outside{Capture: 600, Refresh: true},
 		},
