@@ -5,6 +5,6 @@ CREATE TABLE outbox_bundles (
     created_at timestamptz NOT NULL DEFAULT now(),
     events     bytea NOT NULL
 ) WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
-ALTER TABLE outbox_bundles ALTER events SET STORAGE EXTERNAL; -- it lives for a moment, so compressing would only cost time
+ALTER TABLE outbox_bundles ALTER events SET STORAGE EXTERNAL; -- it is compressed already
 
 CREATE VIEW unsent AS SELECT id, created_at FROM outbox UNION ALL SELECT id, created_at FROM outbox_bundles;

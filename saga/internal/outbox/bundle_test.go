@@ -13,11 +13,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/internal/system/embedded/broker"
 	"github.com/pavane-saga/pavane/internal/system/embedded/postgres"
 	"github.com/pavane-saga/pavane/migrations"
 	"github.com/pavane-saga/pavane/saga/bus"
 	"github.com/pavane-saga/pavane/saga/internal/database"
+	"github.com/pavane-saga/pavane/saga/telemetry"
 )
 
 func must[T any](value T, err error) T {
@@ -43,7 +45,8 @@ func TestABundleLeftByACrashIsSentAndLosesNothing(t *testing.T) {
 
 	rows := make([]Row, bundleFrom+1)
 	for i := range rows {
-		rows[i] = Row{ID: must(uuid.NewV7()), BookingID: uuid.New(), Topic: "there", Type: "Tested", Traceparent: "trace", Payload: fmt.Append(nil, i)}
+		rows[i] = Row{ID: must(uuid.NewV7()), BookingID: uuid.New(), Topic: "there", Type: "Tested", Payload: fmt.Append(nil, i)}
+		rows[i].Traceparent = telemetry.Traceparent(&events.Header{EventID: rows[i].ID, BookingID: rows[i].BookingID})
 	}
 	rows[0].CausedBy, rows[bundleFrom].Topic = new(uuid.New()), "missing"
 	sql, args, err := o.Insertion(rows)
