@@ -16,11 +16,8 @@ import (
 	"github.com/pavane-saga/pavane/saga/deadletter"
 )
 
-// A service that holds up no booking pauses between polls, once it has caught up, and so fetches less often.
-const (
-	observerPause     = 100 * time.Millisecond
-	uninterestedPause = 50 * time.Millisecond // after a poll with nothing that the service cares about
-)
+// An observer holds up no booking, so once it has caught up it pauses between polls, and fetches less often.
+const observerPause = 100 * time.Millisecond
 
 // holder decides in which order fetched records are processed, and may hold some back for a while.
 type holder interface {
@@ -36,17 +33,13 @@ func (c *Consumer) consume(ctx context.Context) {
 	}
 	for wasBehind, behind := false, false; ctx.Err() == nil; wasBehind = behind {
 		fetches := c.fetch(ctx, held.holds())
-		delivered := c.enqueue(ctx, held.exchange(fetches, time.Now()))
+		c.enqueue(ctx, held.exchange(fetches, time.Now()))
 		if slices.ContainsFunc(fetches.Errors(), func(f kgo.FetchError) bool { return errors.Is(f.Err, kerr.OffsetOutOfRange) }) {
 			c.restartOnceDone(ctx, held)
 		}
-		behind = !caughtUp(fetches)
-		switch { // the loop notices if ctx ends during a pause
-		case behind || wasBehind: // the tail of a long fetch says nothing of its other partitions
-		case c.Observer:
-			_ = backoff.Sleep(ctx, observerPause)
-		case delivered == 0 && c.Cares != nil:
-			_ = backoff.Sleep(ctx, uninterestedPause)
+		// The tail of a long fetch says nothing of its other partitions.
+		if behind = !caughtUp(fetches); c.Observer && !behind && !wasBehind {
+			_ = backoff.Sleep(ctx, observerPause) // the loop notices if ctx ends
 		}
 	}
 }
@@ -88,23 +81,22 @@ func (c *Consumer) fetch(ctx context.Context, briefly bool) kgo.Fetches {
 	return fetches
 }
 
-// enqueue decodes records as the queue has room, and counts the deliveries. What is left when ctx ends is read again.
-func (c *Consumer) enqueue(ctx context.Context, due chunk) (delivered int) {
+// enqueue decodes records as the queue has room. What is left when ctx ends is read again.
+func (c *Consumer) enqueue(ctx context.Context, due chunk) {
 	for len(due.records) > 0 {
 		p, remaining, err := c.decode(ctx, due.records)
 		if err != nil || c.queued.Acquire(ctx, p.bytes) != nil {
-			return delivered
+			return
 		}
-		if due.records, delivered = remaining, delivered+len(p.Deliveries); len(remaining) == 0 {
+		if due.records = remaining; len(remaining) == 0 {
 			p.marks = due.marks
 		}
 		select {
 		case c.Polls <- p:
 		case <-ctx.Done():
-			return delivered
+			return
 		}
 	}
-	return delivered
 }
 
 // caughtUp reports whether the fetches reached the end of each of their partitions.
