@@ -78,7 +78,7 @@ func (rt *Runtime) runBatches(ctx context.Context, epoch recall.Epoch, reader *c
 		for _, p := range polls {
 			reader.Done(p)
 		}
-		batch, polls = rt.nextBatch(ctx, reader.Polls, time.Now().Add(lingerAfter(len(batch), time.Since(began))))
+		batch, polls = rt.nextBatch(ctx, reader.Polls, lastBatch{len(batch), began, time.Now()})
 	}
 	rt.interrupted = slices.DeleteFunc(batch, func(in input) bool { return in.caller == nil || in.caller.answered })
 	if errors.Is(err, recall.ErrEpochOver) {

@@ -20,6 +20,7 @@ type Step struct {
 	Consumes  *events.Type // nil for a command
 	Emits     []*events.Type
 	MayWait   bool // see Rule.MayWait
+	InWaves   bool // see Rule.InWaves
 	GivesBack bool // see Rule.GivesBack
 }
 

@@ -32,15 +32,15 @@ func TestOnlyEventsThatMayWaitLinger(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			rt, start := &Runtime{calls: make(chan input, 1)}, time.Now()
 			polls = make(chan *consumer.Poll, 1)
-			rt.mayWait = map[*events.Type]bool{(&events.BookingRequested{}).Type(): true}
+			rt.stepOf = map[*events.Type]Step{(&events.BookingRequested{}).Type(): {MayWait: true}}
 			send(&events.BookingRequested{}, 1)
 			time.AfterFunc(later, func() { c.then(rt) })
-			if batch, _ := rt.nextBatch(t.Context(), polls, start.Add(linger)); len(batch) != c.size || time.Since(start) != c.waited {
+			if batch, _ := rt.nextBatch(t.Context(), polls, lastBatch{1, start.Add(-time.Second), start}); len(batch) != c.size || time.Since(start) != c.waited {
 				t.Errorf("a request and %s: got %d after %s, want %d after %s", name, len(batch), time.Since(start), c.size, c.waited)
 			}
 		})
 	}
-	if lingerAfter(1, time.Second) != 0 || lingerAfter(2, time.Second) != maxLinger {
-		t.Error("a lone message should bring no wait, and a slow batch no more than the longest")
+	if waves := (Step{InWaves: true}); (lastBatch{size: 1}).mayWait(waves) || !(lastBatch{size: 2}).mayWait(waves) {
+		t.Error("requests should wait for a wave after two, and not after one")
 	}
 }

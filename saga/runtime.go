@@ -41,7 +41,7 @@ type Runtime struct {
 	member      Member
 	service     service
 	topicOf     map[*events.Type]string // of what it emits
-	mayWait     map[*events.Type]bool
+	stepOf      map[*events.Type]Step   // of what it consumes
 	tasks       []func(context.Context) error
 	calls       chan input
 	interrupted []input // calls whose batch the end of an epoch cut short
@@ -73,13 +73,13 @@ func newRuntime(ctx context.Context, h *Host, m Member) (*Runtime, error) {
 	rt := &Runtime{
 		Name: s.Service, Config: h.config, API: h.server.API, Mux: h.Mux, Log: slog.With("service", s.Service),
 		Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"service": s.Service}, h.metrics),
-		member:  m, service: s, topicOf: map[*events.Type]string{}, mayWait: map[*events.Type]bool{}, calls: make(chan input, maxBatch),
+		member:  m, service: s, topicOf: map[*events.Type]string{}, stepOf: map[*events.Type]Step{}, calls: make(chan input, maxBatch),
 	}
 	for _, t := range s.Emitted() {
 		rt.topicOf[t] = t.Topic(rt.Config.TopicPrefix)
 	}
 	for _, step := range s.Steps {
-		rt.mayWait[step.Consumes] = step.MayWait
+		rt.stepOf[step.Consumes] = step
 	}
 	if err := rt.openParts(ctx); err != nil {
 		return nil, err

@@ -83,10 +83,17 @@ func On[S any, M Message](decide func(s *S, message M, now time.Time) []events.E
 	return Rule[S]{step, input, func(s *S, m Message, now time.Time) []events.Event { return decide(s, m.(M), now) }}
 }
 
-// MayWait lets the rule's event linger for up to 40 ms under load, so that it shares a batch with others.
-// It suits a request that has not set off, and the steps after the customer has the answer. Commands never wait.
+// MayWait lets the rule's event linger for up to 40 ms after a batch, so that it shares the next with others.
+// It suits a step that no customer waits for. Commands never wait.
 func (r Rule[S]) MayWait() Rule[S] {
 	r.step.MayWait = true
+	return r
+}
+
+// InWaves is MayWait for a saga's first step, and holds only after a batch of two or more. If every request set off at once,
+// a rush would fill the machines with tiny batches. A wave goes through each step as one.
+func (r Rule[S]) InWaves() Rule[S] {
+	r.step.InWaves = true
 	return r
 }
 

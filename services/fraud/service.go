@@ -29,7 +29,7 @@ func New(settings Settings) saga.Service[State] {
 		Load:       func(tx *saga.Tx, batch []saga.Message) *State { return settings.load(tx, batch, waiting) },
 		Erase:      saga.KeepsNothingPersonal[State],
 		Rules: []saga.Rule[State]{
-			saga.On(check, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}).MayWait(),
+			saga.On(check, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}).InWaves(),
 			saga.On(conclude, &events.FraudCheckPassed{}, &events.FraudCheckFailed{}),
 			saga.On(block, &events.BlocklistChanged{}),
 			saga.On(unblock, &events.BlocklistChanged{}),
