@@ -87,6 +87,17 @@ tasks:
     cmds:
       - go test -count=1 -tags slow -v ./e2e -run TestPagesOfALargeConsole -args -within 200ms
 
+  bench:recall:
+    desc: Time each deciding service as it recalls 100,000 bookings, on Apache Kafka
+    env: {PAVANE_TEST_BROKER: kafka}
+    cmds:
+      - go test -count=1 -timeout 30m -tags slow -v ./e2e -run TestTwoReplicasRecall -args -forget 100000
+
+  bench:tokens:
+    desc: Time routes with a customer's token and with a key
+    cmds:
+      - go test ./e2e -run '^$' -bench TokenAgainstKey -benchtime 100x
+
   bench:cards:
     desc: Time card bookings through a slow gateway, and calling off a slot
     cmds:

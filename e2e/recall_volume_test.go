@@ -29,8 +29,10 @@ func TestTwoReplicasRecallAWholeSale(t *testing.T) {
 	for i := range requests {
 		requests[i] = Request(users[i%len(users)], slot)
 	}
+	began := time.Now()
 	Check(t, system.Publish(t.Context(), requests...))
 	awaitCount(t, system, "inventory", "SELECT sum(sold) FROM slots", n)
+	t.Logf("%d bookings took %s", n, time.Since(began).Round(100*time.Millisecond))
 	awaitRest(t, system)
 
 	for _, service := range deciding {
