@@ -157,7 +157,12 @@ func confirm(s *State, b *Booking, e *events.PromoCommitted, now time.Time) []ev
 		return s.cancelPending(b, slot.change(), now)
 	}
 	b.Status, b.ConfirmedAt = Confirmed, &now
-	return append(saga.Emit(&events.BookingConfirmed{Facts: b.over(e.Facts)}), s.cancelWished(b, now)...)
+	return saga.Emit(&events.BookingConfirmed{Facts: b.over(e.Facts)})
+}
+
+// confirmThenCancelWished does the second even if the first is done, since a recall may have found only the confirmation published.
+func confirmThenCancelWished(s *State, b *Booking, e *events.PromoCommitted, now time.Time) []events.Event {
+	return append(onlyIfPending(confirm)(s, b, e, now), s.cancelWished(b, now)...)
 }
 
 func fail[E events.Undo](s *State, b *Booking, e E, now time.Time) []events.Event {

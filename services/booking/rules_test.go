@@ -100,6 +100,23 @@ func TestAnEarlyPaymentOutlivesADeadlineThatItsHoldReplaces(t *testing.T) {
 	}
 }
 
+func TestAPartCancellationSurvivesARecallOfTheConfirmationAlone(t *testing.T) {
+	s, rules := pricedState(), New(Settings{BookingTTL: time.Hour})
+	facts := events.Facts{
+		Header:   events.Header{BookingID: uuid.New(), OccurredAt: noon},
+		Request:  events.Request{UserID: "ann", SlotID: "gala", Quantity: 2, Subtotal: 2000, Currency: "EUR"},
+		Progress: events.Progress{DiscountedSubtotal: 2000, StartsAt: new(noon.Add(time.Hour))},
+	}
+	rules.Apply(s, &events.SlotReserved{Facts: facts}, noon)
+	rules.Apply(s, &events.ItemsCancellationRequested{Header: facts.Header, Key: "one", Items: []events.CancelledItem{{OfferID: "gala", Quantity: 1}}}, noon)
+	rules.Adopt(s, &events.BookingConfirmed{Facts: facts})
+	for _, want := range []int{1, 0} {
+		if emitted := rules.Apply(s, &events.PromoCommitted{Facts: facts}, noon); len(emitted) != want || s.Bookings[facts.BookingID].Revision != 1 {
+			t.Errorf("want %d events and revision 1, got %v and %+v", want, emitted, s.Bookings[facts.BookingID])
+		}
+	}
+}
+
 func TestAKeyMakesOneBookingForEachUser(t *testing.T) {
 	s, limited := pricedState(), &events.Cause{Reason: "RATE_LIMITED"}
 	for i, c := range []struct {

@@ -42,7 +42,7 @@ func New(settings Settings) saga.Service[State] {
 			onStep(acknowledge).MayWait(),
 			onStep(joinLine, rejected),
 			onStep(takePlaces, created, held, rejected),
-			onStep(confirm, &events.BookingConfirmed{}, amended),
+			onRow(confirmThenCancelWished, &events.BookingConfirmed{}, amended, cancelled),
 			onStep(fail[*events.FraudCheckFailed], failed),
 			onStep(fail[*events.PromoReserveFailed], failed),
 			onRow(couponsFreed, failed, cancelled),
