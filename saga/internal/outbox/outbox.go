@@ -40,7 +40,7 @@ type Outbox struct {
 	source []byte
 	sent   sentRows
 
-	loneProducer *kgo.Client // sends one record at a time, under loneMu
+	loneProducer *kgo.Client // sends for one caller at a time, under loneMu
 	loneMu       sync.Mutex
 
 	connectorSince   atomic.Pointer[uuid.UUID] // an id made when Debezium was seen reading, or nil

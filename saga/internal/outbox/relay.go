@@ -86,7 +86,7 @@ func (o *Outbox) resend(ctx context.Context, rows []Row, failed map[string]error
 		records = append(records, o.record(row))
 		rowOf[records[len(records)-1]] = row
 	}
-	for _, result := range o.Producer.ProduceSync(ctx, records...) {
+	for _, result := range o.sendApart(ctx, records...) {
 		row, err := rowOf[result.Record], result.Err
 		if errors.Is(err, kerr.MessageTooLarge) {
 			err = o.SendAlone(ctx, o.record(row))
@@ -106,7 +106,12 @@ func (o *Outbox) resend(ctx context.Context, rows []Row, failed map[string]error
 // SendAlone keeps a record out of any other's batch. A broker refuses a whole
 // batch for its size, so only a record that fails here is at fault itself.
 func (o *Outbox) SendAlone(ctx context.Context, record *kgo.Record) error {
+	return o.sendApart(ctx, record).FirstErr()
+}
+
+// sendApart leaves the batches' producer alone. A record that is given up takes all that wait for its partition with it.
+func (o *Outbox) sendApart(ctx context.Context, records ...*kgo.Record) kgo.ProduceResults {
 	o.loneMu.Lock()
 	defer o.loneMu.Unlock()
-	return o.loneProducer.ProduceSync(ctx, record).FirstErr()
+	return o.loneProducer.ProduceSync(ctx, records...)
 }
