@@ -123,10 +123,8 @@ func (c customer) call(ctx context.Context) {
 	if c.hold == paidAfterDecline && c.await(ctx).Status == booking.Held {
 		c.post(ctx, shop, path+"/pay", "declined", booking.PayRequest{PaymentMethod: new(gateway.CardDeclined)}, append(ended, events.PaymentDeclined)...)
 	}
-	if (c.hold == paidLater || c.hold == paidAfterDecline) && c.await(ctx).Status == booking.Held {
-		if b, done := c.post(ctx, shop, path+"/pay", "pay", booking.PayRequest{PaymentMethod: c.paymentMethod()}, ended...); done {
-			c.told = b.Status
-		}
+	if c.hold == paidLater || c.hold == paidAfterDecline {
+		c.pay(ctx, path, ended)
 	}
 	if c.change != kept {
 		time.Sleep(c.after)
@@ -140,6 +138,22 @@ func (c customer) call(ctx context.Context) {
 		c.post(ctx, shop, path+"/cancel", "one", booking.CancelRequest{Items: []booking.ItemRequest{{OfferID: c.items[0].id, Quantity: 1}}}, booking.NotCancellable)
 	case c.change == givenGoodwill && c.await(ctx).ConfirmedAt != nil:
 		c.post(ctx, c.system.Operator, path+"/refunds", "sorry", booking.RefundRequest{Amount: c.unitPrice() * goodwillPercent / 100, Reason: "goodwill"})
+	}
+}
+
+// pay may be answered 202, and a loss may then take the payment before it is published. It pays again then.
+func (c customer) pay(ctx context.Context, path string, ended []string) {
+	for accepted := false; c.await(ctx).Status == booking.Held; accepted = true {
+		b, done := c.post(ctx, c.system.Client, path+"/pay", "pay", booking.PayRequest{PaymentMethod: c.paymentMethod()}, ended...)
+		if !done {
+			return
+		}
+		if c.told = b.Status; accepted {
+			c.forgottenPayments++
+		}
+		if b.Status != booking.Pending {
+			return
+		}
 	}
 }
 

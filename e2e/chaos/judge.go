@@ -160,7 +160,7 @@ func (j *judgement) outcome(o *order, b booking.BookingView) {
 // keepsPromise allows for a card that was voided in place of a full refund, and for a call-off that topped one up.
 func keepsPromise(b booking.BookingView, refund int64, calledOff bool) bool {
 	voided := b.Charged == 0 && b.Refund == 0 && refund == b.Total
-	return b.Refund == refund || voided || calledOff && b.Charged == b.Refund
+	return b.Refund == refund || voided || calledOff && b.Refund > refund
 }
 
 func (j *judgement) count(o *order, b booking.BookingView) {

@@ -108,16 +108,16 @@ func target(what string, took, limit time.Duration) error {
 func verdict(r *rig, d *driver, afterLosses bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	var forgotten int
+	var answers, payments int
 	for _, o := range d.sale.orders {
-		forgotten += o.forgottenAnswers
+		answers, payments = answers+o.forgottenAnswers, payments+o.forgottenPayments
 	}
 	if afterLosses {
 		lost, err := countUnpublished(ctx, r, d.sale)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Answered but never published: %d bookings, and %d early answers of the gate\n", lost, forgotten)
+		fmt.Printf("Answered but never published: %d bookings, %d payments, and %d early answers of the gate\n", lost, payments, answers)
 	}
 	found, err := readBooks(ctx, r.System)
 	if err != nil {
@@ -125,8 +125,8 @@ func verdict(r *rig, d *driver, afterLosses bool) error {
 	}
 	printOutcomes(found)
 	problems := append(judge(d.sale, found), judgeDeadLetters(r.badRecords, r.Bus.TopicPrefix, found.deadLetters)...)
-	if forgotten > 0 && !afterLosses {
-		problems = append(problems, fmt.Errorf("booking forgot %d answers of the gate", forgotten))
+	if answers+payments > 0 && !afterLosses {
+		problems = append(problems, fmt.Errorf("booking forgot %d payments and %d answers of the gate", payments, answers))
 	}
 	fmt.Printf("Driver's record against the books: %d problems\n", len(problems))
 

@@ -133,8 +133,8 @@ type order struct {
 	toldReason string
 	toldRefund *int64
 	complaints []error
-	// forgottenAnswers are those of its gate that booking took, and then asked for again.
-	forgottenAnswers int
+	// What booking took, and then asked for again: answers of its gate, and payments.
+	forgottenAnswers, forgottenPayments int
 }
 
 // unitPrice is what the customer pays for one unit.
