@@ -61,6 +61,7 @@ func TestEveryWayToSaveOneFile(t *testing.T) {
 		"Windows-1252":     {strings.Replace(plain, "ë", "\xeb", 1), [2]int{2, 3}},
 		"own columns":      {",userId,amount,note,Remarks\n0,zoë,1250,\"a, \"\"b\"\"\",x\n1,007,-5,,\n", [2]int{2, 3}},
 		"totals":           {plain + "Total:,1245,\n", [2]int{2, 3}},
+		"totals, id last":  {"amount,note,userId\n1250,\"a, \"\"b\"\"\",zoë\n-5,,007\n1245,,Total\n", [2]int{2, 3}},
 		"big-endian":       {utf16(unicode.BigEndian, plain), [2]int{2, 3}},
 		"sep line":         {"sep=;\nuserId;amount;note\nzoë;1 250;a, \"b\"\n007;-5;\n", [2]int{3, 4}},
 		"pipes":            {"note|amount|userId\na, \"b\"|1250|zoë\n|-5|007\n", [2]int{2, 3}},
@@ -78,6 +79,22 @@ func TestEveryWayToSaveOneFile(t *testing.T) {
 		if err != nil || len(got) != 2 || got[0].Value != want[0] || got[1].Value != want[1] || [2]int{got[0].Line, got[1].Line} != c.lines {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
+	}
+}
+
+func TestTotalsUnderAnOptionalCodeAreLeftOut(t *testing.T) {
+	type coupon struct {
+		Uses int    `json:"uses"`
+		Code string `json:"code,omitzero"`
+	}
+	if got, err := read[coupon]("uses,code\n20,SPRING\n20,Total\n"); len(got) != 1 || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestTheWordTotalAmongDataIsData(t *testing.T) {
+	if got, err := read[deposit]("amount,note,userId\n5,Total,007\n5,fuel,Total\n"); len(got) != 2 || err != nil {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // headerLines is how far down the header is looked for.
@@ -49,13 +50,13 @@ func (r *reader) table(rows []record, at int, all columns) (data []record, _ err
 	for i, row := range rows {
 		row.header = h
 		filled := slices.DeleteFunc(slices.Clone(row.cells), func(cell string) bool { return cell == "" })
-		switch {
+		switch label := totalsLabel(row, filled); {
 		case len(filled) == 0 || slices.Equal(row.cells, names): // joining two files leaves the header in the middle
 		case i < at && len(filled) > 1 && len(row.cells) >= named && looksLikeData(filled):
 			return nil, refuse(strings.Join(filled, ","), "may be data above the header", "move the header to the top").onLine(row.line)
 		case i < at:
-		case slices.Contains(totalLabels, fold(filled[0])):
-			r.note("Left out row %d, %s, as a row of totals.", row.line, quote(filled[0]))
+		case label != "":
+			r.note("Left out row %d, %s, as a row of totals.", row.line, quote(label))
 		default:
 			if problem := checkCells(row, named); problem != nil {
 				return nil, problem.onLine(row.line)
@@ -64,6 +65,22 @@ func (r *reader) table(rows []record, at int, all columns) (data []record, _ err
 		}
 	}
 	return data, nil
+}
+
+// totalsLabel returns the word that makes a row one of totals, or "". It is the row's first cell, or stands for its id among mere figures.
+func totalsLabel(row record, filled []string) string {
+	hasLetter := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
+	for i, cell := range row.cells[:min(len(row.cells), len(row.header))] {
+		if cell == "" || !slices.Contains(totalLabels, fold(cell)) {
+			continue
+		}
+		c := row.header[i]
+		isID := c != nil && (c.required || c.name == "id" || c.name == "code")
+		if cell == filled[0] || isID && !slices.ContainsFunc(filled, func(other string) bool { return other != cell && hasLetter(other) }) {
+			return cell
+		}
+	}
+	return ""
 }
 
 // looksLikeData tells a row that sorting has left above the header from a title such as "Exported on, 2027-03-14".
