@@ -17,6 +17,13 @@ func (rt *Runtime) Read(ctx context.Context, read func() error) error {
 	return cmp.Or(rt.recall.EndRead(ctx, epoch), err)
 }
 
+// JustResumed is for a service whose calls to the outside a loss may have made it forget. For a minute after its database
+// was restarted, restored or replaced, it returns a name that is new each time. Otherwise it returns "".
+func (rt *Runtime) JustResumed(ctx context.Context) (epoch string, err error) {
+	err = rt.DB.QueryRow(ctx, "SELECT coalesce((SELECT epoch FROM recall_stamp WHERE recheck_until > now()), '')").Scan(&epoch)
+	return epoch, err
+}
+
 // decidedKey finds the flag by which Call tells a route that a batch has checked the database.
 type decidedKey struct{}
 

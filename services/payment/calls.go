@@ -87,6 +87,8 @@ type Attempt struct {
 	Payment Payment // as it stands afterwards
 }
 
+const overdue = "the gateway could not take the payment before the booking's deadline"
+
 func attempt(s *State, c *Attempt, now time.Time) (emitted []events.Event) {
 	p, found := s.Payments[c.BookingID]
 	if !found {
@@ -94,7 +96,7 @@ func attempt(s *State, c *Attempt, now time.Time) (emitted []events.Event) {
 	}
 	if p = p.withBooks(); p.isOverdue(now) {
 		p.Sent = ""
-		p.fail(events.Cause{Reason: events.PaymentUnavailable, Detail: "the gateway could not take the payment before the booking's deadline"})
+		p.fail(events.Cause{Reason: events.PaymentUnavailable, Detail: overdue})
 		emitted = p.conclude()
 	}
 	if c.Call = p.Next(); c.Call.Operation.writes() {

@@ -158,10 +158,14 @@ type chargeState struct {
 	Amount, Refunded, Disputed int64
 }
 
+func (i Intent) isOpen() bool {
+	return i.Status == IntentHeld || i.Status == IntentChallenged || i.Status == IntentProcessing
+}
+
 // strays judges an intent that no payment has. One that a 500 left, or an earlier payment of a hold, takes no money.
 func (s chargeState) strays() []string {
 	switch {
-	case s.Status == IntentHeld || s.Status == IntentChallenged || s.Status == IntentProcessing:
+	case s.isOpen():
 		return []string{fmt.Sprintf("Stripe has it open for %s, and no payment has it", money.Format(s.Amount, s.Currency))}
 	case s.Captured != s.Refunded+s.Disputed:
 		return []string{fmt.Sprintf("Stripe keeps %s of it, and no payment has it", money.Format(s.Captured-s.Refunded-s.Disputed, s.Currency))}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/pavane-saga/pavane/events"
 	"github.com/pavane-saga/pavane/migrations"
 	"github.com/pavane-saga/pavane/saga"
@@ -65,6 +67,9 @@ func New(settings Settings) saga.Service[State] {
 			serveAudit(rt)
 			comparer{rt, stripe}.register()
 			rt.Go(dater{rt, stripe}.run)
+			if stripe.client != nil {
+				rt.Every(5*time.Second, "void forgotten intents", (&strays{Runtime: rt, gateway: stripe, suspects: map[string]uuid.UUID{}}).sweep)
+			}
 			return nil
 		},
 	}
