@@ -20,6 +20,10 @@ func TuneCollector() {
 // tuneProcess chooses those of Go's settings that the environment leaves open.
 func (h *Host) tuneProcess() {
 	TuneCollector()
+	// A service's batches take turns. On two cores a second thread costs more in wake-ups than it does in work.
+	if os.Getenv("GOMAXPROCS") == "" && len(h.runtimes) == 1 && runtime.GOMAXPROCS(0) == 2 {
+		runtime.GOMAXPROCS(1)
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		h.onConnection = limitMemory(int64(len(h.runtimes)))
 	}
