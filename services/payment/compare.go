@@ -67,13 +67,9 @@ func (c comparer) page(ctx context.Context, q *struct {
 	for i, intent := range intents {
 		ids[i] = bookingIn(intent.Metadata)
 	}
-	rows, err := payments.Select(ctx, c.DB, "WHERE booking_id = ANY($1)", ids)
+	byBooking, err := paymentsOf(ctx, c.DB, ids)
 	if err != nil {
 		return page, err
-	}
-	byBooking := map[uuid.UUID]Payment{}
-	for _, p := range rows {
-		byBooking[p.BookingID] = p
 	}
 	page.Items = []Comparison{}
 	for i, intent := range intents {
@@ -87,6 +83,15 @@ func (c comparer) page(ctx context.Context, q *struct {
 		page.Items = append(page.Items, comparison)
 	}
 	return page, nil
+}
+
+func paymentsOf(ctx context.Context, db saga.Querier, bookingIDs []uuid.UUID) (map[uuid.UUID]Payment, error) {
+	rows, err := payments.Select(ctx, db, "WHERE booking_id = ANY($1)", bookingIDs)
+	byBooking := map[uuid.UUID]Payment{}
+	for _, p := range rows {
+		byBooking[p.BookingID] = p
+	}
+	return byBooking, err
 }
 
 // one reads the payment before and after the intent, so that it can tell work in progress from a difference.

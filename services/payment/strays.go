@@ -62,17 +62,13 @@ func (s *strays) suspectOpenIntents(ctx context.Context) error {
 }
 
 func (s *strays) voidStrays(ctx context.Context) error {
-	var rows []Payment
+	var byBooking map[uuid.UUID]Payment
 	err := s.Read(ctx, func() (err error) {
-		rows, err = payments.Select(ctx, s.DB, "WHERE booking_id = ANY($1)", slices.Collect(maps.Values(s.suspects)))
+		byBooking, err = paymentsOf(ctx, s.DB, slices.Collect(maps.Values(s.suspects)))
 		return err
 	})
 	if err != nil {
 		return err
-	}
-	byBooking := map[uuid.UUID]Payment{}
-	for _, p := range rows {
-		byBooking[p.BookingID] = p
 	}
 	for intentID, bookingID := range s.suspects {
 		switch p := byBooking[bookingID]; {
