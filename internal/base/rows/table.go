@@ -71,12 +71,12 @@ func (r *reader) table(rows []record, at int, all columns) (data []record, _ err
 func totalsLabel(row record, filled []string) string {
 	hasLetter := func(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
 	for i, cell := range row.cells[:min(len(row.cells), len(row.header))] {
-		if cell == "" || !slices.Contains(totalLabels, fold(cell)) {
-			continue
-		}
 		c := row.header[i]
 		isID := c != nil && (c.required || c.name == "id" || c.name == "code")
-		if cell == filled[0] || isID && !slices.ContainsFunc(filled, func(other string) bool { return other != cell && hasLetter(other) }) {
+		if cell == "" || cell != filled[0] && !isID || !slices.Contains(totalLabels, fold(cell)) {
+			continue
+		}
+		if cell == filled[0] || !slices.ContainsFunc(filled, func(other string) bool { return other != cell && hasLetter(other) }) {
 			return cell
 		}
 	}
