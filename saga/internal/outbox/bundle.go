@@ -19,7 +19,7 @@ import (
 // within moments, and a row for each would cost a sixth of all that PostgreSQL does.
 const bundleFrom = 16
 
-// A bundle is an S2 block of rows in bundleSchema. A batch's events repeat each other, and shrink to a quarter.
+// A bundle is an S2 block of rows in bundleSchema. A batch's events repeat each other, so they compress well.
 // It is a stored format: a field may be added only with a new column to say so.
 var bundleSchema = avro.MustParse(`{"type": "array", "items": {"type": "record", "name": "Row", "fields": [
 	{"name": "ID", "type": {"type": "fixed", "name": "UUID", "size": 16}}, {"name": "BookingID", "type": "UUID"},
